@@ -1,0 +1,25 @@
+// The device's half of detail::launch_dependent.
+#pragma once
+
+#include <gpukit/runtime/backend.hpp>
+
+namespace gpukit::detail {
+
+/// Returns once the kernels before this one in the stream have ended and their writes can be seen.
+/// Loads through `const __restrict__` pointers and __ldg may be moved above it, so dependent kernels use neither.
+template <class Vendor>
+GPUKIT_DEVICE void wait_for_prior_kernels() {
+#if GPUKIT_PTX_ARCH >= 900
+  if constexpr (Vendor::allows_ptx) asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+/// Lets a dependent kernel be scheduled once every block has said so. It still waits for this one to end.
+template <class Vendor>
+GPUKIT_DEVICE void let_next_kernel_start() {
+#if GPUKIT_PTX_ARCH >= 900
+  if constexpr (Vendor::allows_ptx) asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+}  // namespace gpukit::detail

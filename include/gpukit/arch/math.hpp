@@ -1,0 +1,37 @@
+// The special-function unit's instructions, good to about 2^-22 in float, and the C library's elsewhere.
+#pragma once
+
+#include <cmath>
+#include <gpukit/runtime/backend.hpp>
+#include <type_traits>
+
+namespace gpukit::detail {
+inline namespace GPUKIT_RUNTIME {
+
+template <class T>
+GPUKIT_DEVICE T fast_exp2(T value) {
+  if constexpr (std::is_same_v<T, float>) {
+#if GPUKIT_PTX_ARCH
+    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+#else
+    return ::exp2f(value);
+#endif
+  } else {
+    return ::exp2(value);
+  }
+}
+
+template <class T>
+GPUKIT_DEVICE T fast_reciprocal(T value) {
+#if GPUKIT_PTX_ARCH
+  if constexpr (std::is_same_v<T, float>) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+  } else
+#endif
+    return T{1} / value;
+}
+
+}  // namespace GPUKIT_RUNTIME
+}  // namespace gpukit::detail

@@ -1,0 +1,85 @@
+// What can be applied to each element of C before it is stored: any device functor of (value, position).
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <gpukit/arch/math.hpp>
+#include <gpukit/runtime/numeric.hpp>
+#include <type_traits>
+
+namespace gpukit {
+
+/// Where an element lies in C, in the caller's coordinates.
+struct position {
+  std::int64_t row;
+  std::int64_t column;
+  std::int64_t batch;
+};
+
+namespace op {
+
+/// The plain GEMM's epilogue.
+struct unchanged {
+  template <class T>
+  GPUKIT_DEVICE T operator()(T value, position /*at*/) const {
+    return value;
+  }
+};
+
+/// Adds `values[column]`, from device memory with one element for each column of C.
+template <class Bias>
+struct bias {
+  explicit bias(const Bias* values) : values(values) {}
+
+  template <class T>
+  GPUKIT_DEVICE T operator()(T value, position at) const {
+    return value + detail::convert<T>(values[at.column]);
+  }
+
+  const Bias* values;
+};
+
+/// Zero for what is negative. NaN stays NaN.
+struct relu {
+  template <class T>
+  GPUKIT_DEVICE T operator()(T value, position /*at*/ = {}) const {
+    return value < T{0} ? T{0} : value;
+  }
+};
+
+/// GELU in its tanh form: x/2 · (1 + tanh(√(2/π) · (x + 0.044715 x³))).
+struct gelu {
+  template <class T>
+  GPUKIT_DEVICE T operator()(T value, position /*at*/ = {}) const {
+    static_assert(std::is_floating_point_v<T>, "gpukit: op::gelu needs a floating-point GEMM");
+    // (1 + tanh u) / 2 = 1 / (1 + 2^(-2u log2 e)), which keeps its relative accuracy where x is very negative.
+    constexpr auto linear = static_cast<T>(-2 * 0.7978845608028654 * 1.4426950408889634);
+    constexpr auto cubic = static_cast<T>(-2 * 0.7978845608028654 * 1.4426950408889634 * 0.044715);
+    return value * detail::fast_reciprocal(T{1} + detail::fast_exp2(value * (linear + cubic * value * value)));
+  }
+};
+
+/// `First`, and then `Second` on its result.
+template <class First, class Second>
+struct chained {
+  template <class T>
+  GPUKIT_DEVICE T operator()(T value, position at) const {
+    return second(static_cast<T>(first(value, at)), at);
+  }
+
+  First first;
+  Second second;
+};
+
+/// Applies the epilogues from left to right.
+template <class First, class... Rest>
+auto chain(First first, Rest... rest) {
+  if constexpr (sizeof...(Rest) == 0) {
+    return first;
+  } else {
+    return chained<First, decltype(op::chain(rest...))>{first, op::chain(rest...)};
+  }
+}
+
+}  // namespace op
+}  // namespace gpukit

@@ -1,0 +1,92 @@
+// How a GEMM is carried out.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <gpukit/runtime/error.hpp>
+#include <iosfwd>
+#include <string>
+#include <tuple>
+
+namespace gpukit {
+
+/// The Hopper pipeline, or the tiled kernel with one of its atoms.
+enum class gemm_kernel : std::uint8_t { fma, wmma, mma_sync, matrix_core, hopper };
+
+constexpr const char* name_of(gemm_kernel kernel) {
+  switch (kernel) {
+    case gemm_kernel::fma: return "tiled fma";
+    case gemm_kernel::wmma: return "tiled wmma";
+    case gemm_kernel::mma_sync: return "tiled mma.sync";
+    case gemm_kernel::matrix_core: return "tiled matrix-core";
+    case gemm_kernel::hopper: return "hopper wgmma";
+  }
+  return "unknown";
+}
+
+/// M and N are those of the row-major C that the kernels see: for a column-major C, its transpose.
+struct gemm_plan {
+  gemm_kernel kernel = gemm_kernel::fma;
+  int tile_m = 0;
+  int tile_n = 0;
+  /// Blocks along M and N that share their loads by multicast.
+  int cluster_m = 1;
+  int cluster_n = 1;
+  /// Parts of K that the blocks of a cluster sum through shared memory.
+  int cluster_split = 1;
+  /// Parts of K that are summed through scratch, by a second kernel.
+  int scratch_split = 1;
+
+  // What follows from the choices above for the call at hand. Forcing a plan ignores these.
+
+  /// Whether the operand is first copied into scratch, in a form that the kernel can load.
+  bool repacks_a = false;
+  bool repacks_b = false;
+  std::size_t scratch_bytes = 0;
+  /// The cost model's figure, which ranks plans. It is no measurement.
+  double estimated_microseconds = 0;
+
+  [[nodiscard]] auto choices() const {
+    return std::tie(kernel, tile_m, tile_n, cluster_m, cluster_n, cluster_split, scratch_split);
+  }
+};
+
+inline bool operator==(const gemm_plan& left, const gemm_plan& right) { return left.choices() == right.choices(); }
+inline bool operator!=(const gemm_plan& left, const gemm_plan& right) { return !(left == right); }
+
+inline std::string to_string(const gemm_plan& plan) {
+  using detail::join;
+  std::string text = join(name_of(plan.kernel), " ", plan.tile_m, "x", plan.tile_n);
+  if (plan.cluster_m != 1 || plan.cluster_n != 1) text += join(", cluster ", plan.cluster_m, "x", plan.cluster_n);
+  if (plan.cluster_split != 1) text += join(", split-K ", plan.cluster_split, " in a cluster");
+  if (plan.scratch_split != 1) text += join(", split-K ", plan.scratch_split, " in scratch");
+  if (plan.repacks_a) text += ", repacks A";
+  if (plan.repacks_b) text += ", repacks B";
+  return text + join(", ", plan.scratch_bytes, " scratch bytes");
+}
+
+template <class Traits>
+std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, const gemm_plan& plan) {
+  return out << to_string(plan);
+}
+
+namespace detail {
+
+/// What the planner knows of one compiled form of the tiled kernel.
+struct tiled_variant {
+  gemm_kernel kernel;
+  int tile_m;
+  int tile_n;
+  int tile_k;
+  /// The least compiled_target::architecture that has the atom; 0 for any.
+  int min_architecture;
+  std::size_t shared_bytes;
+  int blocks_per_multiprocessor;
+  /// What a multiprocessor reaches on a large problem.
+  double multiply_adds_per_clock;
+  /// Rounds float inputs to TF32, so it runs only on request.
+  bool is_tf32;
+};
+
+}  // namespace detail
+}  // namespace gpukit

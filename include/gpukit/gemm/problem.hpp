@@ -1,0 +1,61 @@
+// A GEMM as the kernels see it: checked, not empty, and with C row-major.
+#pragma once
+
+#include <cstdint>
+#include <gpukit/gemm/epilogue.hpp>
+#include <gpukit/matrix/view.hpp>
+#include <gpukit/runtime/numeric.hpp>
+#include <type_traits>
+
+namespace gpukit::detail {
+
+template <class Input>
+using accumulator_for = std::conditional_t<std::is_same_v<Input, std::int8_t>, std::int32_t,
+                                           std::conditional_t<std::is_same_v<Input, double>, double, float>>;
+
+/// An operand that the batch shares has a batch stride of 0. C's batch count is the problem's.
+template <class Input, class Output, layout LayoutA, layout LayoutB, class Epilogue>
+struct gemm_problem {
+  using input = Input;
+  using output = Output;
+  using accumulator = accumulator_for<Input>;
+  static constexpr layout layout_a = LayoutA;
+  static constexpr layout layout_b = LayoutB;
+  static constexpr bool has_epilogue = !std::is_same_v<Epilogue, op::unchanged>;
+
+  matrix_view<const Input, LayoutA> a;
+  matrix_view<const Input, LayoutB> b;
+  matrix_view<Output, layout::row_major> c;
+  accumulator alpha;
+  accumulator beta;
+  Epilogue epilogue;
+
+  /// Above 1, a kernel leaves each part of K's raw sum in `partial_sums`, and another kernel finishes them.
+  int splits = 1;
+  accumulator* partial_sums = nullptr;
+
+  [[nodiscard]] GPUKIT_HOST_DEVICE std::int64_t m() const { return c.rows; }
+  [[nodiscard]] GPUKIT_HOST_DEVICE std::int64_t n() const { return c.columns; }
+  [[nodiscard]] GPUKIT_HOST_DEVICE std::int64_t k() const { return a.columns; }
+
+  /// As in BLAS, C is not read when beta is 0: it may hold NaN.
+  [[nodiscard]] GPUKIT_HOST_DEVICE bool reads_c() const { return beta != accumulator{0}; }
+
+  /// What goes into C at `at`, which lies inside it. `scaled` is alpha·A·B + beta·C there.
+  [[nodiscard]] GPUKIT_DEVICE Output apply_epilogue(accumulator scaled, position at) const {
+    return detail::convert<Output>(epilogue(scaled, at));
+  }
+
+  /// The same from `sum`, which is A·B there.
+  [[nodiscard]] GPUKIT_DEVICE Output result(accumulator sum, position at) const {
+    accumulator scaled = alpha * sum;
+    if (reads_c()) scaled += beta * detail::convert<accumulator>(c(at.row, at.column, at.batch));
+    return apply_epilogue(scaled, at);
+  }
+
+  [[nodiscard]] GPUKIT_DEVICE accumulator& partial_sum(int split, position at) const {
+    return partial_sums[((split * c.batch_count + at.batch) * m() + at.row) * n() + at.column];
+  }
+};
+
+}  // namespace gpukit::detail

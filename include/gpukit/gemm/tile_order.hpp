@@ -1,0 +1,73 @@
+// Which tile of C each block works on. Both kernels use this order.
+#pragma once
+
+#include <gpukit/runtime/fast_divisor.hpp>
+#include <gpukit/runtime/numeric.hpp>
+
+namespace gpukit::detail {
+
+/// A tile's place, counted in tiles. `split` says which part of K it sums, when partial sums go through scratch.
+struct tile_index {
+  int row;
+  int column;
+  int batch;
+  int split;
+};
+
+/// A range of K, counted in the kernel's steps.
+struct step_range {
+  int first;
+  int count;
+};
+
+/// Shares the steps along K out as evenly as they go. There must be at least as many steps as parts.
+class step_partition {
+ public:
+  constexpr step_partition(int steps, int parts) : each_(steps / parts), longer_(steps % parts) {}
+
+  GPUKIT_HOST_DEVICE constexpr step_range operator[](int part) const {
+    return {part * each_ + smaller(part, longer_), each_ + (part < longer_ ? 1 : 0)};
+  }
+
+ private:
+  int each_;
+  int longer_;
+};
+
+/// Goes through C in bands of `band_height` rows of tiles, column by column, and turns round at the end of each band.
+/// The blocks that run together then cover a compact patch, and share their operands through L2.
+/// The number of tiles must fit an int.
+class tile_order {
+ public:
+  constexpr tile_order(int rows, int columns, int batches, int splits, int band_height)
+      : count_(rows * columns * batches * splits),
+        columns_(columns),
+        full_bands_(rows / smaller(band_height, rows)),
+        per_split_(rows * columns * batches),
+        per_batch_(rows * columns),
+        per_band_(smaller(band_height, rows) * columns),
+        band_height_(smaller(band_height, rows)),
+        last_band_height_(larger(rows % smaller(band_height, rows), 1)) {}
+
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int count() const { return count_; }
+
+  GPUKIT_HOST_DEVICE constexpr tile_index operator[](int index) const {
+    const auto [split, in_split] = per_split_.divide(index);
+    const auto [batch, in_batch] = per_batch_.divide(in_split);
+    const auto [band, in_band] = per_band_.divide(in_batch);
+    const auto [column, row] = band < full_bands_ ? band_height_.divide(in_band) : last_band_height_.divide(in_band);
+    return {band * band_height_.value() + row, band % 2 == 0 ? column : columns_ - 1 - column, batch, split};
+  }
+
+ private:
+  int count_;
+  int columns_;
+  int full_bands_;
+  fast_divisor per_split_;
+  fast_divisor per_batch_;
+  fast_divisor per_band_;
+  fast_divisor band_height_;
+  fast_divisor last_band_height_;
+};
+
+}  // namespace gpukit::detail

@@ -1,0 +1,48 @@
+// What every call checks of the views that it is given.
+#pragma once
+
+#include <cstdint>
+#include <gpukit/matrix/overlap.hpp>
+#include <gpukit/matrix/view.hpp>
+#include <gpukit/runtime/error.hpp>
+#include <gpukit/runtime/numeric.hpp>
+
+namespace gpukit::detail {
+inline namespace GPUKIT_RUNTIME {
+
+/// Far beyond any memory, and small enough that sums of a few offsets fit in 64 bits.
+inline constexpr std::int64_t max_span_bytes = std::int64_t{1} << 60;
+
+/// Throws unless `view`, the argument `name` of `call`, describes a matrix.
+template <class T, layout Layout>
+void check_view(const char* call, const char* name, const matrix_view<T, Layout>& view) {
+  require(view.rows >= 0, call, name, " has ", view.rows, " rows, which is negative");
+  require(view.columns >= 0, call, name, " has ", view.columns, " columns, which is negative");
+  require(view.batch_count >= 0, call, name, " has a batch count of ", view.batch_count, ", which is negative");
+  require(view.batch_stride >= 0, call, name, " has a batch stride of ", view.batch_stride, ", which is negative");
+  require(view.leading_dimension >= view.line_length(), call, name, " has a leading dimension of ",
+          view.leading_dimension, ", less than its ", view.line_length(), view.is_row_major ? " columns" : " rows");
+  if (view.empty()) return;
+  require(view.data != nullptr, call, name, " is a null pointer, but has ", view.rows, "x", view.columns, " elements");
+  require(is_aligned(view.data, alignof(T)), call, name, " is not aligned to its element type's ", alignof(T),
+          " bytes");
+
+  constexpr std::int64_t limit = max_span_bytes / std::int64_t{sizeof(T)};
+  require(view.line_length() <= limit && view.lines() - 1 <= limit / view.leading_dimension, call, name, " has ",
+          view.rows, "x", view.columns, " elements with a leading dimension of ", view.leading_dimension,
+          ", past the limit of 2^60 bytes that 64-bit offsets set");
+  require(view.batch_stride == 0 || view.batch_count - 1 <= limit / view.batch_stride, call, name, " has ",
+          view.batch_count, " batches with a stride of ", view.batch_stride,
+          ", past the limit of 2^60 bytes that 64-bit offsets set");
+}
+
+/// The same for an output, whose batches must not share elements either.
+template <class T, layout Layout>
+void check_output_view(const char* call, const char* name, const matrix_view<T, Layout>& view) {
+  detail::check_view(call, name, view);
+  require(!batches_overlap(detail::footprint_of(view)), call, name, " has a batch stride of ", view.batch_stride,
+          ", so its batches overlap");
+}
+
+}  // namespace GPUKIT_RUNTIME
+}  // namespace gpukit::detail

@@ -1,0 +1,94 @@
+// Whether two strided pieces of memory share a byte. Interleaved pieces, like two blocks of one matrix, need not.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <gpukit/matrix/view.hpp>
+
+namespace gpukit::detail {
+
+struct repetition {
+  std::int64_t count = 1;
+  std::int64_t stride = 0;
+
+  [[nodiscard]] std::int64_t reach() const { return (count - 1) * stride; }
+};
+
+/// `run` contiguous bytes at `start`, repeated in up to two directions. Strides are in bytes and not negative.
+struct footprint {
+  const void* start = nullptr;
+  std::int64_t run = 0;
+  repetition lines{};
+  repetition batches{};
+
+  [[nodiscard]] std::int64_t span() const { return run + lines.reach() + batches.reach(); }
+};
+
+/// For a view that check_view has passed.
+template <class T, layout Layout>
+footprint footprint_of(const matrix_view<T, Layout>& view) {
+  if (view.empty()) return {};
+  constexpr std::int64_t bytes = sizeof(T);
+  return {view.data,
+          view.line_length() * bytes,
+          {view.lines(), view.lines() > 1 ? view.leading_dimension * bytes : 0},
+          {view.batch_count, view.batch_count > 1 ? view.batch_stride * bytes : 0}};
+}
+
+/// Searches for a sum of strides, each taken fewer times than its count, that lies in a given interval.
+class stride_search {
+ public:
+  void add(repetition added) {
+    if (added.reach() == 0) return;
+    std::size_t place = 0;
+    while (terms_.at(place).stride > added.stride) ++place;
+    if (terms_.at(place).stride == added.stride) {
+      terms_.at(place).count += added.count - 1;
+      return;
+    }
+    for (; place < terms_.size(); ++place) std::swap(terms_.at(place), added);
+  }
+
+  bool finds(std::int64_t low, std::int64_t high, std::size_t level = 0) {  // NOLINT(misc-no-recursion): four deep
+    if (level == terms_.size() || terms_.at(level).stride == 0) return low <= 0 && high >= 0;
+    if (high < 0) return false;
+    std::int64_t rest = 0;
+    for (std::size_t inner = level + 1; inner < terms_.size(); ++inner) rest += terms_.at(inner).reach();
+    const auto [count, stride] = terms_.at(level);
+    const std::int64_t first = low > rest ? (low - rest - 1) / stride + 1 : 0;
+    for (std::int64_t times = first; times <= std::min(count - 1, high / stride) && steps_left_ > 0; ++times) {
+      --steps_left_;
+      if (finds(low - times * stride, high - times * stride, level + 1)) return true;
+    }
+    return false;
+  }
+
+ private:
+  std::array<repetition, 4> terms_{};  // by falling stride
+  // Equal strides take a step or two. Only unequal ones that interleave for this long go undecided.
+  int steps_left_ = 1 << 17;
+};
+
+inline bool overlap(const footprint& left, const footprint& right) {
+  if (left.run == 0 || right.run == 0) return false;
+  const auto distance = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(right.start) -
+                                                  reinterpret_cast<std::uintptr_t>(left.start));
+  if (distance >= left.span() || -distance >= right.span()) return false;
+  // Count the right one's repetitions backwards from its last byte: then all four kinds of stride add up.
+  stride_search search;
+  for (const repetition& term : {left.lines, left.batches, right.lines, right.batches}) search.add(term);
+  const std::int64_t last = distance + right.span() - 1;
+  return search.finds(last - (left.run - 1) - (right.run - 1), last);
+}
+
+/// Whether two matrices of one batch share a byte.
+inline bool batches_overlap(const footprint& whole) {
+  if (whole.batches.count < 2) return false;
+  const void* const second = static_cast<const char*>(whole.start) + whole.batches.stride;
+  return overlap({whole.start, whole.run, whole.lines, {}},
+                 {second, whole.run, whole.lines, {whole.batches.count - 1, whole.batches.stride}});
+}
+
+}  // namespace gpukit::detail

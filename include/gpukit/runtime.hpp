@@ -1,0 +1,14 @@
+// The thin runtime: errors, devices, streams, events, buffers, launches and scratch, on CUDA, HIP or the simulator.
+#pragma once
+
+#include <gpukit/runtime/backend.hpp>
+#include <gpukit/runtime/buffer.hpp>
+#include <gpukit/runtime/device.hpp>
+#include <gpukit/runtime/error.hpp>
+#include <gpukit/runtime/event.hpp>
+#include <gpukit/runtime/launch.hpp>
+#include <gpukit/runtime/numeric.hpp>
+#include <gpukit/runtime/options.hpp>
+#include <gpukit/runtime/scratch.hpp>
+#include <gpukit/runtime/stream.hpp>
+#include <gpukit/vendor.hpp>

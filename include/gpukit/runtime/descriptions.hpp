@@ -1,0 +1,32 @@
+// Plain data that passes between the runtime and its backends.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace gpukit {
+
+struct device_properties {
+  std::string name;
+  /// Major times ten plus minor: 90 for an H100.
+  int compute_capability = 0;
+  int multiprocessors = 0;
+  int warp_size = 0;
+  int max_block_size = 0;
+  /// The most that a block can ask for.
+  std::size_t shared_bytes_per_block = 0;
+  std::size_t l2_bytes = 0;
+  std::size_t memory_bytes = 0;
+};
+
+namespace detail {
+
+/// What a launch on Hopper can ask for beyond a grid.
+struct launch_features {
+  /// Start while the kernel before is still running. Only for a kernel that calls wait_for_prior_kernels.
+  bool dependent = false;
+  int cluster_size = 1;
+};
+
+}  // namespace detail
+}  // namespace gpukit

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <gpukit/runtime/descriptions.hpp>
+#include <gpukit/runtime/error.hpp>
+#include <gpukit/vendor.hpp>
+#include <map>
+#include <mutex>
+
+namespace gpukit {
+inline namespace GPUKIT_RUNTIME {
+
+/// Throws where there is no driver or no device.
+inline int device_count() {
+  int count = 0;
+  detail::check(detail::api::count_devices(&count), "counting the devices");
+  return count;
+}
+
+inline int current_device() {
+  int device = 0;
+  detail::check(detail::api::get_device(&device), "asking for the current device");
+  return device;
+}
+
+inline void set_current_device(int device) {
+  detail::check(detail::api::set_device(device), "choosing device ", device);
+}
+
+}  // namespace GPUKIT_RUNTIME
+
+namespace detail {
+inline namespace GPUKIT_RUNTIME {
+
+/// One value for each device, made on first use. Safe from several host threads.
+template <class T>
+class per_device {
+ public:
+  template <class Make>
+  T& current(const Make& make) {
+    const int device = current_device();
+    const std::scoped_lock lock(mutex_);
+    const auto found = values_.find(device);
+    return found != values_.end() ? found->second : values_.emplace(device, make(device)).first->second;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<int, T> values_;
+};
+
+}  // namespace GPUKIT_RUNTIME
+}  // namespace detail
+
+inline namespace GPUKIT_RUNTIME {
+
+/// `Vendor` says which chip the simulator plays; a real device ignores it.
+template <class Vendor = vendor::native>
+const device_properties& current_device_properties() {
+  static detail::per_device<device_properties> cache;
+  return cache.current([](int device) {
+    device_properties properties;
+    detail::check(detail::api::get_properties<Vendor>(&properties, device), "reading the properties of device ",
+                  device);
+    return properties;
+  });
+}
+
+}  // namespace GPUKIT_RUNTIME
+}  // namespace gpukit

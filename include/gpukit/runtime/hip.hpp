@@ -1,0 +1,53 @@
+// The HIP backend, for AMD cards.
+#pragma once
+
+#include <hip/hip_runtime.h>
+// The runtime's header has to come first.
+#include <hip/hip_bfloat16.h>
+#include <hip/hip_fp16.h>
+
+#include <cstddef>
+#include <gpukit/runtime/descriptions.hpp>
+
+#define GPUKIT_RUNTIME on_hip
+#define GPUKIT_API(name) hip##name
+#define GPUKIT_NVIDIA_TOOLKIT 0
+#define GPUKIT_PTX_ARCH 0
+
+#ifndef __HIP__
+#define GPUKIT_HOST_ONLY
+#endif
+
+namespace gpukit {
+
+using half = __half;
+using bfloat16 = hip_bfloat16;
+
+namespace detail {
+inline namespace GPUKIT_RUNTIME {
+namespace api {
+
+inline constexpr const char* runtime_name = "HIP";
+using native_properties = hipDeviceProp_t;
+
+__host__ __device__ inline float to_float(half value) { return __half2float(value); }
+__host__ __device__ inline float to_float(bfloat16 value) { return static_cast<float>(value); }
+__host__ __device__ inline half to_half(float value) { return __float2half(value); }
+__host__ __device__ inline bfloat16 to_bfloat16(float value) { return bfloat16(value); }
+
+inline std::size_t most_shared_bytes(const hipDeviceProp_t& device) { return device.sharedMemPerBlock; }
+
+inline hipError_t allocate_mapped(void** memory, std::size_t bytes) {
+  return hipHostMalloc(memory, bytes, hipHostMallocMapped | hipHostMallocPortable);
+}
+inline hipError_t deallocate_mapped(void* memory) { return hipHostFree(memory); }
+
+inline hipError_t launch_kernel(const void* kernel, dim3 grid, dim3 block, std::size_t shared_bytes, hipStream_t stream,
+                                launch_features /*features*/, void** arguments) {
+  return hipLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
+}
+
+}  // namespace api
+}  // namespace GPUKIT_RUNTIME
+}  // namespace detail
+}  // namespace gpukit

@@ -1,0 +1,106 @@
+// Scratch for runtimes without stream-ordered allocation: a block is lent again once the event after its last use
+// has passed.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <gpukit/runtime/device.hpp>
+#include <gpukit/runtime/error.hpp>
+#include <gpukit/runtime/stream.hpp>
+#include <mutex>
+#include <vector>
+
+namespace gpukit::detail {
+inline namespace GPUKIT_RUNTIME {
+
+class recycling_pool {
+ public:
+  /// Never destroyed: at exit the runtime may already be gone.
+  static recycling_pool& of_current_device() {
+    static auto* const pools = new per_device<recycling_pool*>;
+    return *pools->current([](int /*device*/) { return new recycling_pool; });
+  }
+
+  void* take(std::size_t bytes, stream_ref stream) {
+    [[maybe_unused]] const api::relaxed_capture may_allocate;
+    const bool captured = stream.is_capturing();
+    const std::scoped_lock lock(mutex_);
+    forget_blocks_after_reset();
+    // Nothing tells when a graph has run for the last time, so it gets a block of its own, for good.
+    if (captured) return allocate(bytes);
+
+    block* chosen = find_idle(bytes, true);
+    if (chosen == nullptr && blocks_.size() >= blocks_before_waiting) chosen = find_idle(bytes, false);
+    if (chosen == nullptr) chosen = &add_block(bytes);
+    check(api::wait_for_event(stream.get(), chosen->last_use), "ordering scratch after its last use");
+    chosen->lent = true;
+    return chosen->memory;
+  }
+
+  void give_back(void* memory, stream_ref stream) noexcept {
+    const std::scoped_lock lock(mutex_);
+    for (block& candidate : blocks_) {
+      if (candidate.memory != memory) continue;
+      const api::status recorded = api::record_event(candidate.last_use, stream.get());
+      candidate.lent = recorded != api::success;
+      discard(recorded);
+    }
+  }
+
+ private:
+  struct block {
+    void* memory;
+    std::size_t bytes;
+    api::event_handle last_use;
+    bool lent;
+  };
+
+  /// With this many blocks, a stream waits on the device for a busy one, so a deep queue cannot exhaust memory.
+  static constexpr std::size_t blocks_before_waiting = 8;
+
+  static bool is_done(const block& candidate) {
+    return !candidate.lent && api::query_event(candidate.last_use) == api::success;
+  }
+
+  block* find_idle(std::size_t bytes, bool must_be_done) {
+    const auto found = std::find_if(blocks_.begin(), blocks_.end(), [&](const block& candidate) {
+      return candidate.bytes >= bytes && (must_be_done ? is_done(candidate) : !candidate.lent);
+    });
+    return found != blocks_.end() ? &*found : nullptr;
+  }
+
+  static void* allocate(std::size_t bytes) {
+    void* memory = nullptr;
+    check(api::allocate(&memory, bytes), "allocating ", bytes, " bytes of scratch");
+    return memory;
+  }
+
+  /// Sizes double, so that growing requests leave few blocks behind; past 16 MiB they grow by that much.
+  block& add_block(std::size_t bytes) {
+    constexpr std::size_t largest_step = std::size_t{16} << 20;
+    std::size_t size = 4096;
+    while (size < bytes) size += std::min(size, largest_step);
+    block added{allocate(size), size, nullptr, false};
+    const api::status created = api::create_event(&added.last_use);
+    if (created != api::success) discard(api::deallocate(added.memory));
+    check(created, "creating an event for scratch");
+    return blocks_.emplace_back(added);
+  }
+
+  /// A device reset frees the blocks without a word. It also drops the registration of this page, which shows it.
+  void forget_blocks_after_reset() {
+    void* mapped = nullptr;
+    const api::status registered = api::get_mapped_address(&mapped, witness_);
+    if (registered == api::success) return;
+    discard(registered);
+    blocks_.clear();
+    check(api::register_host_memory(witness_, sizeof witness_), "registering a page for the scratch pool");
+  }
+
+  alignas(4096) unsigned char witness_[4096] = {};
+  std::mutex mutex_;
+  std::vector<block> blocks_;
+};
+
+}  // namespace GPUKIT_RUNTIME
+}  // namespace gpukit::detail

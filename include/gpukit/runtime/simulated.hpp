@@ -1,0 +1,215 @@
+// The simulator backend. Work runs when it is enqueued, on the calling thread, which is one legal order of any stream.
+#pragma once
+
+#if defined(__CUDACC__) || defined(__HIP__)
+#error "GPUKIT_SIMULATE is for a host compiler: build this file with g++ or clang++, as C++"
+#endif
+
+#include <chrono>
+#include <cstddef>
+#include <cstring>
+#include <gpukit/runtime/descriptions.hpp>
+#include <gpukit/simulator/float16.hpp>
+#include <gpukit/simulator/language.hpp>
+#include <gpukit/simulator/memory.hpp>
+#include <gpukit/simulator/scheduler.hpp>
+#include <gpukit/simulator/warp.hpp>
+#include <optional>
+#include <string>
+
+#define GPUKIT_RUNTIME on_simulator
+#define GPUKIT_NVIDIA_TOOLKIT 0
+#define GPUKIT_PTX_ARCH 0
+
+namespace gpukit {
+inline namespace GPUKIT_RUNTIME {
+
+using half = detail::simulator::float16<detail::simulator::half_format>;
+using bfloat16 = detail::simulator::float16<detail::simulator::bfloat16_format>;
+
+}  // namespace GPUKIT_RUNTIME
+
+namespace detail {
+inline namespace GPUKIT_RUNTIME {
+namespace api {
+
+inline constexpr const char* runtime_name = "simulator";
+inline constexpr bool is_simulated = true;
+
+inline float to_float(half value) { return value; }
+inline float to_float(bfloat16 value) { return value; }
+inline half to_half(float value) { return value; }
+inline bfloat16 to_bfloat16(float value) { return value; }
+
+/// CUDA's numbers.
+enum status : short {  // NOLINT(cppcoreguidelines-use-enum-class): spelled as the GPU backends spell theirs
+  success = 0,
+  invalid_value = 1,
+  out_of_memory = 2,
+  invalid_device = 101,
+  not_ready = 600,
+  launch_failure = 719,
+};
+
+struct stream_state {};
+using stream_handle = stream_state*;
+
+struct event_state {
+  std::optional<std::chrono::steady_clock::time_point> recorded;
+};
+using event_handle = event_state*;
+
+inline thread_local int active_device = 0;
+inline thread_local std::string last_launch_failure;
+
+inline std::string describe(status code) {
+  switch (code) {
+    case success: return "no error";
+    case invalid_value: return "invalid argument";
+    case out_of_memory: return "out of memory";
+    case invalid_device: return "invalid device ordinal";
+    case not_ready: return "device not ready";
+    case launch_failure: return last_launch_failure;
+  }
+  return "unknown status";
+}
+inline status take_pending_error() { return success; }
+
+inline bool is_device(int device) { return device >= 0 && device < simulator::device_count; }
+inline status count_devices(int* count) {
+  *count = simulator::device_count;
+  return success;
+}
+inline status get_device(int* device) {
+  *device = active_device;
+  return success;
+}
+inline status set_device(int device) {
+  if (!is_device(device)) return invalid_device;
+  active_device = device;
+  return success;
+}
+inline status synchronize_device() { return success; }
+
+/// A small chip, so that small problems already take several waves of blocks.
+template <class Vendor>
+status get_properties(device_properties* properties, int device) {
+  properties->name = std::string("simulated ") + Vendor::name;
+  properties->compute_capability = Vendor::allows_ptx ? 80 : 0;
+  properties->multiprocessors = 4;
+  properties->warp_size = Vendor::warp_size;
+  properties->max_block_size = Vendor::max_block_size;
+  // NVIDIA's chips give more to a kernel that opts in; this is an A100's figure.
+  properties->shared_bytes_per_block = Vendor::allows_ptx ? 163 * 1024 : Vendor::shared_bytes_per_block;
+  properties->l2_bytes = std::size_t{64} * 1024;
+  properties->memory_bytes = simulator::device_memory_bytes;
+  return is_device(device) ? success : invalid_device;
+}
+
+inline status allocate(void** memory, std::size_t bytes) {
+  *memory = simulator::device_heap::instance().allocate(active_device, bytes);
+  return *memory != nullptr ? success : out_of_memory;
+}
+inline status deallocate(void* memory) {
+  return simulator::device_heap::instance().deallocate(memory) ? success : invalid_value;
+}
+inline status get_free_bytes(std::size_t* bytes) {
+  *bytes = simulator::device_heap::instance().free_bytes(active_device);
+  return success;
+}
+inline status allocate_mapped(void** memory, std::size_t bytes) {
+  *memory = simulator::allocate_poisoned(bytes, 256).release();
+  return *memory != nullptr ? success : out_of_memory;
+}
+inline status deallocate_mapped(void* memory) {
+  simulator::free_memory{}(memory);
+  return success;
+}
+inline status get_mapped_address(void** on_device, void* on_host) {
+  *on_device = on_host;
+  return success;
+}
+inline status register_host_memory(void* /*memory*/, std::size_t /*bytes*/) { return success; }
+inline status copy_bytes(void* to, const void* from, std::size_t bytes, stream_handle /*stream*/) {
+  if (bytes > 0) std::memcpy(to, from, bytes);
+  return success;
+}
+inline status set_bytes(void* to, int value, std::size_t bytes, stream_handle /*stream*/) {
+  if (bytes > 0) std::memset(to, value, bytes);
+  return success;
+}
+
+inline status create_stream(stream_handle* stream) {
+  *stream = new stream_state;
+  return success;
+}
+inline status destroy_stream(stream_handle stream) {
+  delete stream;
+  return success;
+}
+inline status synchronize_stream(stream_handle /*stream*/) { return success; }
+inline status wait_for_event(stream_handle /*stream*/, event_handle /*event*/) { return success; }
+inline status is_capturing(stream_handle /*stream*/, bool* capturing) {
+  *capturing = false;
+  return success;
+}
+struct relaxed_capture {};
+
+inline status create_event(event_handle* event) {
+  *event = new event_state;
+  return success;
+}
+inline status destroy_event(event_handle event) {
+  delete event;
+  return success;
+}
+inline status record_event(event_handle event, stream_handle /*stream*/) {
+  if (event == nullptr) return invalid_value;
+  event->recorded = std::chrono::steady_clock::now();
+  return success;
+}
+inline status query_event(event_handle event) { return event != nullptr ? success : invalid_value; }
+inline status synchronize_event(event_handle event) { return query_event(event); }
+inline status get_elapsed(float* milliseconds, event_handle start, event_handle stop) {
+  if (start == nullptr || stop == nullptr || !start->recorded || !stop->recorded) return invalid_value;
+  *milliseconds = std::chrono::duration<float, std::milli>(*stop->recorded - *start->recorded).count();
+  return success;
+}
+
+/// Which of the vendor's limits a launch breaks, or nothing.
+template <class Vendor>
+std::string broken_limit(dim3 grid, dim3 block, std::size_t shared_bytes) {
+  using std::to_string;
+  device_properties device;
+  get_properties<Vendor>(&device, active_device);
+  if (volume(grid) == 0 || volume(block) == 0) return "the grid or the block is empty";
+  if (grid.x > 0x7fffffff || grid.y > 65535 || grid.z > 65535) {
+    return "the grid is over the limit of 2147483647 x 65535 x 65535 blocks";
+  }
+  if (volume(block) > device.max_block_size) {
+    return "a block of " + to_string(volume(block)) + " threads is over " + Vendor::name + "'s limit of " +
+           to_string(device.max_block_size);
+  }
+  if (shared_bytes > device.shared_bytes_per_block) {
+    return to_string(shared_bytes) + " bytes of shared memory are over " + Vendor::name + "'s limit of " +
+           to_string(device.shared_bytes_per_block);
+  }
+  return {};
+}
+
+template <class Vendor, class... Parameters>
+status launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, std::size_t shared_bytes, stream_handle /*stream*/,
+              launch_features /*features*/, const Parameters&... arguments) {
+  static_assert(Vendor::warp_size <= simulator::max_warp_size, "gpukit: the simulator's warps have at most 64 lanes");
+  last_launch_failure = broken_limit<Vendor>(grid, block, shared_bytes);
+  if (last_launch_failure.empty()) {
+    last_launch_failure =
+        simulator::run_grid([&] { kernel(arguments...); }, grid, block, shared_bytes, Vendor::warp_size);
+  }
+  return last_launch_failure.empty() ? success : launch_failure;
+}
+
+}  // namespace api
+}  // namespace GPUKIT_RUNTIME
+}  // namespace detail
+}  // namespace gpukit

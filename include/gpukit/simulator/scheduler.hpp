@@ -1,0 +1,224 @@
+// Runs the threads of one block. Each thread, and then each warp, gets as far ahead of the others as the barriers
+// let it, so a missing barrier gives a wrong answer instead of a lucky one.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <exception>
+#include <functional>
+#include <gpukit/simulator/coordinates.hpp>
+#include <gpukit/simulator/fiber.hpp>
+#include <gpukit/simulator/memory.hpp>
+#include <gpukit/simulator/order.hpp>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace gpukit::detail::simulator {
+
+using lane_mask = std::uint64_t;
+inline constexpr int max_warp_size = 64;
+inline constexpr lane_mask all_lanes = ~lane_mask{0};
+
+/// What each lane brought to a warp-wide operation; null for a lane that takes no part.
+using lane_records = std::array<void*, max_warp_size>;
+using warp_operation = void (*)(const lane_records&);
+
+struct source_location {
+  const char* file;
+  int line;
+
+  static source_location current(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
+    return {file, line};
+  }
+  [[nodiscard]] bool is(source_location other) const {
+    return line == other.line && std::strcmp(file, other.file) == 0;
+  }
+  [[nodiscard]] std::string text() const { return std::string(file) + ":" + std::to_string(line); }
+};
+
+class block_scheduler {
+ public:
+  block_scheduler(std::function<void()> kernel, int block_size, std::size_t shared_bytes)
+      : kernel_(std::move(kernel)),
+        threads_(block_size),
+        warps_((block_size + warpSize - 1) / warpSize),
+        order_(in_current_order(block_size)),
+        shared_bytes_(shared_bytes),
+        shared_(allocate_poisoned(shared_bytes, 1024)) {
+    for (int turn = 0; turn < block_size; ++turn) threads_[order_[turn]].turn = turn;
+  }
+
+  /// Runs the block at blockIdx. Returns what went wrong, or nothing.
+  std::string run() {
+    if (shared_) std::memset(shared_.get(), poison_byte, shared_bytes_);
+    for (int thread = 0; thread < size(); ++thread) warps_[thread / warpSize].live |= lane_bit(thread);
+    wake_block();
+    while (!ready_.empty() && failure_.empty()) {
+      current_ = ready_.back();
+      ready_.pop_back();
+      run_current_thread();
+    }
+    if (failure_.empty()) check_that_all_ended();
+    return failure_;
+  }
+
+  // The rest is called by the kernel's threads.
+
+  [[nodiscard]] int thread() const { return current_; }
+  [[nodiscard]] int lane() const { return current_ % warpSize; }
+  [[nodiscard]] void* dynamic_shared() const { return shared_.get(); }
+
+  /// Ends the launch with an error that names this block and thread.
+  [[noreturn]] void fail(const std::string& reason) {
+    record_failure(current_, reason);
+    threads_[current_].stack->suspend();
+    std::terminate();
+  }
+
+  void synchronize_block(source_location where) {
+    if (at_barrier_ == 0) barrier_ = where;
+    if (!where.is(barrier_)) {
+      fail("divergent barrier: this thread is at " + where.text() + " while others wait at " + barrier_.text());
+    }
+    if (++at_barrier_ == size()) wake_block();
+    threads_[current_].stack->suspend();
+  }
+
+  /// Waits for the live lanes of `mask`; then `operation` runs once, on the records of them all.
+  void converge(lane_mask mask, warp_operation operation, void* record) {
+    thread_state& self = threads_[current_];
+    self.mask = mask;
+    self.operation = operation;
+    self.record = record;
+    warps_[current_ / warpSize].waiting |= lane_bit(current_);
+    complete_if_converged(current_);
+    self.stack->suspend();
+  }
+
+ private:
+  struct thread_state {
+    std::unique_ptr<fiber> stack;  // null before the thread starts and after it ends
+    int turn = 0;
+    lane_mask mask = 0;
+    warp_operation operation = nullptr;
+    void* record = nullptr;
+  };
+
+  struct warp_state {
+    lane_mask live = 0;
+    lane_mask waiting = 0;
+  };
+
+  static lane_mask lane_bit(int thread) { return lane_mask{1} << thread % warpSize; }
+  [[nodiscard]] int size() const { return static_cast<int>(threads_.size()); }
+
+  static void thread_main(void* scheduler) {
+    auto& self = *static_cast<block_scheduler*>(scheduler);
+    try {
+      self.kernel_();
+    } catch (const std::exception& thrown) {
+      self.record_failure(self.current_, std::string("the kernel threw: ") + thrown.what());
+    }
+  }
+
+  void run_current_thread() {
+    std::unique_ptr<fiber>& stack = threads_[current_].stack;
+    if (!stack) {
+      stack = fibers.take();
+      stack->assign(thread_main, this);
+    }
+    threadIdx = unflatten(current_, blockDim);
+    stack->resume();
+    if (!stack->is_idle()) return;
+    fibers.give_back(std::move(stack));
+    // The lanes that wait for this one need wait no longer.
+    warp_state& warp = warps_[current_ / warpSize];
+    warp.live &= ~lane_bit(current_);
+    for (int other = 0; other < warpSize && warp.waiting != 0; ++other) {
+      if ((warp.waiting >> other & 1) != 0) complete_if_converged(current_ - lane() + other);
+    }
+  }
+
+  void wake_block() {
+    at_barrier_ = 0;
+    ready_.assign(order_.rbegin(), order_.rend());
+  }
+
+  void complete_if_converged(int waiter) {
+    warp_state& warp = warps_[waiter / warpSize];
+    const lane_mask members = threads_[waiter].mask & warp.live;
+    if ((warp.waiting & members) != members) return;
+    const auto first_woken = static_cast<std::ptrdiff_t>(ready_.size());
+    lane_records records{};
+    for (int other = 0; other < warpSize; ++other) {
+      if ((members >> other & 1) == 0) continue;
+      const int member = waiter - waiter % warpSize + other;
+      if (threads_[member].operation != threads_[waiter].operation) {
+        record_failure(member, "the lanes of a warp are in different warp-wide operations");
+        return;
+      }
+      records[other] = threads_[member].record;
+      ready_.push_back(member);
+    }
+    warp.waiting &= ~members;
+    std::sort(ready_.begin() + first_woken, ready_.end(),
+              [&](int left, int right) { return threads_[left].turn > threads_[right].turn; });
+    threads_[waiter].operation(records);
+  }
+
+  void check_that_all_ended() {
+    for (int thread = 0; thread < size(); ++thread) {
+      if ((warps_[thread / warpSize].waiting & lane_bit(thread)) != 0) {
+        return record_failure(thread, "it waits in a warp-wide operation for lanes that never join it");
+      }
+      if (at_barrier_ > 0 && !threads_[thread].stack) {
+        return record_failure(thread, "divergent barrier: this thread ended while others wait at " + barrier_.text());
+      }
+    }
+  }
+
+  void record_failure(int thread, const std::string& reason) {
+    const auto text = [](dim3 at) {
+      return "(" + std::to_string(at.x) + ", " + std::to_string(at.y) + ", " + std::to_string(at.z) + ")";
+    };
+    failure_ = "block " + text(blockIdx) + ", thread " + text(unflatten(thread, blockDim)) + ": " + reason;
+  }
+
+  std::function<void()> kernel_;
+  std::vector<thread_state> threads_;
+  std::vector<warp_state> warps_;
+  std::vector<std::int64_t> order_;
+  std::vector<int> ready_;  // the last runs next
+  std::size_t shared_bytes_;
+  poisoned_memory shared_;
+  int current_ = 0;
+  int at_barrier_ = 0;
+  source_location barrier_{};
+  std::string failure_;
+};
+
+inline thread_local block_scheduler* running_block = nullptr;
+
+/// Runs a grid, one block at a time. Returns what went wrong, or nothing.
+inline std::string run_grid(std::function<void()> kernel, dim3 grid, dim3 block, std::size_t shared_bytes,
+                            int warp_size) {
+  gridDim = grid;
+  blockDim = block;
+  warpSize = warp_size;
+  block_scheduler scheduler(std::move(kernel), static_cast<int>(volume(block)), shared_bytes);
+  running_block = &scheduler;
+  std::string failure;
+  for (const std::int64_t index : in_current_order(volume(grid))) {
+    blockIdx = unflatten(index, grid);
+    failure = scheduler.run();
+    if (!failure.empty()) break;
+  }
+  running_block = nullptr;
+  return failure;
+}
+
+}  // namespace gpukit::detail::simulator

@@ -1,0 +1,40 @@
+# Each tests/<folder>/<name>_test.cu becomes <folder>-<name>-sim and <folder>-<name>-gpu.
+# A <name>_gpu_test.cu is for the GPU alone, and a <name>_test.cpp for the simulator alone.
+find_package(Catch2 REQUIRED)
+
+add_library(test_support STATIC support/main.cpp)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC Catch2::Catch2)
+
+add_library(test_needs_gpu OBJECT support/needs_gpu.cpp)
+add_library(test_needs_nothing OBJECT support/needs_nothing.cpp)
+if(GPUKIT_HAS_GPU_COMPILER)
+  target_link_libraries(test_needs_gpu PRIVATE gpukit::gpukit CUDA::cudart_static)
+endif()
+
+function(gpukit_add_test name runtime)
+  gpukit_add_program(${name} ${runtime} ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+  if(runtime STREQUAL "GPU")
+    target_link_libraries(${name} PRIVATE test_support test_needs_gpu)
+    set_tests_properties(${name} PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
+  else()
+    target_link_libraries(${name} PRIVATE test_support test_needs_nothing)
+    target_compile_options(${name} PRIVATE -O1)  # the best sum of compile time and run time
+    set_tests_properties(${name} PROPERTIES LABELS simulator)
+  endif()
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cu */*_test.cpp)
+foreach(source IN LISTS sources)
+  string(REGEX REPLACE "^(.*)/(.*)_test\\..*$" "\\1-\\2" name ${source})
+  string(REGEX REPLACE "_gpu$" "" name ${name})
+  if(NOT source MATCHES "_gpu_test\\.cu$")
+    gpukit_add_test(${name}-sim SIMULATOR ${source})
+  endif()
+  if(source MATCHES "\\.cu$" AND GPUKIT_HAS_GPU_COMPILER)
+    gpukit_add_test(${name}-gpu GPU ${source})
+  endif()
+endforeach()

@@ -1,0 +1,43 @@
+// The vendors and thread orders that a test runs under.
+#pragma once
+
+#include <gpukit/runtime.hpp>
+#include <tuple>
+
+namespace test {
+
+/// The card at hand with every optional feature refused, so that a GPU runs the portable code too.
+struct cautious : gpukit::vendor::defaults {
+  static constexpr const char* name = "cautious";
+  static constexpr int warp_size = gpukit::vendor::native::warp_size;
+  static constexpr int vector_bytes = 4;
+};
+
+// For TEMPLATE_LIST_TEST_CASE. `contrasting_vendors` is the short list, for tests that are slow to compile.
+#ifdef GPUKIT_SIMULATE
+inline constexpr bool on_gpu = false;
+using vendors = std::tuple<gpukit::vendor::nvidia, gpukit::vendor::iluvatar, gpukit::vendor::metax,
+                           gpukit::vendor::amd_cdna, gpukit::vendor::amd_rdna>;
+using contrasting_vendors = std::tuple<gpukit::vendor::nvidia, gpukit::vendor::iluvatar>;
+
+/// Runs `body` with threads and blocks going forward, backward and shuffled.
+template <class Body>
+void in_every_order(const Body& body) {
+  using gpukit::simulation_order;
+  for (const auto order : {simulation_order::forward(), simulation_order::backward(), simulation_order::shuffled(1)}) {
+    const gpukit::scoped_simulation_order scope(order);
+    body();
+  }
+}
+#else
+inline constexpr bool on_gpu = true;
+using vendors = std::tuple<gpukit::vendor::native, cautious>;
+using contrasting_vendors = std::tuple<gpukit::vendor::native>;
+
+template <class Body>
+void in_every_order(const Body& body) {
+  body();
+}
+#endif
+
+}  // namespace test

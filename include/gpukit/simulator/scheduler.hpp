@@ -8,6 +8,7 @@
 #include <cstring>
 #include <exception>
 #include <functional>
+#include <gpukit/simulator/async_copy.hpp>
 #include <gpukit/simulator/coordinates.hpp>
 #include <gpukit/simulator/fiber.hpp>
 #include <gpukit/simulator/memory.hpp>
@@ -71,6 +72,7 @@ class block_scheduler {
   [[nodiscard]] int thread() const { return current_; }
   [[nodiscard]] int lane() const { return current_ % warpSize; }
   [[nodiscard]] void* dynamic_shared() const { return shared_.get(); }
+  [[nodiscard]] async_copy_queue& async_copies() { return threads_[current_].async_copies; }
 
   /// Ends the launch with an error that names this block and thread.
   [[noreturn]] void fail(const std::string& reason) {
@@ -106,6 +108,7 @@ class block_scheduler {
     lane_mask mask = 0;
     warp_operation operation = nullptr;
     void* record = nullptr;
+    async_copy_queue async_copies;
   };
 
   struct warp_state {
@@ -135,6 +138,7 @@ class block_scheduler {
     stack->resume();
     if (!stack->is_idle()) return;
     fibers.give_back(std::move(stack));
+    async_copies().abandon();
     // The lanes that wait for this one need wait no longer.
     warp_state& warp = warps_[current_ / warpSize];
     warp.live &= ~lane_bit(current_);

@@ -1,0 +1,46 @@
+// One thread's asynchronous copies. A copy spoils its destination when it starts and lands only at its wait, so both
+// starting too early and reading too early give a wrong answer.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <gpukit/simulator/memory.hpp>
+#include <vector>
+
+namespace gpukit::detail::simulator {
+
+class async_copy_queue {
+ public:
+  void start(void* to, const void* from, int bytes, int source_bytes) {
+    std::memset(to, poison_byte, bytes);
+    pending_.push_back({to, from, bytes, source_bytes, committed_groups_});
+  }
+
+  void commit() { ++committed_groups_; }
+
+  /// Lands every committed group but the newest `groups_left`.
+  void wait(int groups_left) {
+    auto copy = pending_.begin();
+    for (; copy != pending_.end() && copy->group < committed_groups_ - groups_left; ++copy) {
+      std::memset(copy->to, 0, copy->bytes);
+      if (copy->source_bytes > 0) std::memcpy(copy->to, copy->from, copy->source_bytes);
+    }
+    pending_.erase(pending_.begin(), copy);
+  }
+
+  void abandon() { pending_.clear(); }
+
+ private:
+  struct pending_copy {
+    void* to;
+    const void* from;
+    int bytes;
+    int source_bytes;
+    std::int64_t group;
+  };
+
+  std::vector<pending_copy> pending_;
+  std::int64_t committed_groups_ = 0;
+};
+
+}  // namespace gpukit::detail::simulator

@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <gpukit/runtime/descriptions.hpp>
+#include <string>
 
 #define GPUKIT_RUNTIME on_cuda
 #define GPUKIT_API(name) cuda##name
@@ -54,6 +55,10 @@ __host__ __device__ inline float to_float(half value) { return __half2float(valu
 __host__ __device__ inline float to_float(bfloat16 value) { return __bfloat162float(value); }
 __host__ __device__ inline half to_half(float value) { return __float2half_rn(value); }
 __host__ __device__ inline bfloat16 to_bfloat16(float value) { return __float2bfloat16_rn(value); }
+
+inline std::string version_text(int version) {
+  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
 
 inline std::size_t most_shared_bytes(const cudaDeviceProp& device) {
   return device.sharedMemPerBlockOptin > 0 ? device.sharedMemPerBlockOptin : device.sharedMemPerBlock;

@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <gpukit/runtime/descriptions.hpp>
+#include <string>
 
 #define GPUKIT_RUNTIME on_hip
 #define GPUKIT_API(name) hip##name
@@ -34,6 +35,10 @@ __host__ __device__ inline float to_float(half value) { return __half2float(valu
 __host__ __device__ inline float to_float(bfloat16 value) { return static_cast<float>(value); }
 __host__ __device__ inline half to_half(float value) { return __float2half(value); }
 __host__ __device__ inline bfloat16 to_bfloat16(float value) { return bfloat16(value); }
+
+inline std::string version_text(int version) {
+  return std::to_string(version / 10000000) + "." + std::to_string(version / 100000 % 100);
+}
 
 inline std::size_t most_shared_bytes(const hipDeviceProp_t& device) { return device.sharedMemPerBlock; }
 

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+namespace bench {
+
+/// Where --json goes. The path is checked before the run, so that a bad one costs no measurements.
+class output {
+ public:
+  /// With an empty path this takes over standard output, and all other text goes to standard error.
+  explicit output(std::string path);
+
+  /// Call once. A file appears whole or not at all; until then an older one stays as it was.
+  void write(const std::string& text) const;
+
+ private:
+  std::string path_;
+  int standard_output_ = -1;
+};
+
+}  // namespace bench

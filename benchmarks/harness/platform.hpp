@@ -1,0 +1,21 @@
+// The part of the harness that differs between gpukit-bench and gpukit-bench-sim.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/report.hpp"
+
+namespace bench {
+
+/// What --vendor accepts: every vendor on the simulator, and the one that was built for on a GPU.
+std::vector<std::string> vendor_names();
+
+/// The value of --vendor.
+inline std::string chosen_vendor;
+
+/// Makes `device` current, prints one line about it and describes it.
+/// Throws, saying what to check, if there is no such device or it contradicts the vendor's traits.
+record open_device(int device);
+
+}  // namespace bench

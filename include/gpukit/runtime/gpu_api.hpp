@@ -29,6 +29,7 @@ inline constexpr status not_ready = GPUKIT_API(ErrorNotReady);
 
 inline std::string describe(status code) { return GPUKIT_API(GetErrorString)(code); }
 inline status take_pending_error() { return GPUKIT_API(GetLastError)(); }
+inline status peek_pending_error() { return GPUKIT_API(PeekAtLastError)(); }
 
 inline status count_devices(int* count) { return GPUKIT_API(GetDeviceCount)(count); }
 inline status get_device(int* device) { return GPUKIT_API(GetDevice)(device); }

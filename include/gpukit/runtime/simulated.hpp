@@ -74,6 +74,7 @@ inline std::string describe(status code) {
   return "unknown status";
 }
 inline status take_pending_error() { return success; }
+inline status peek_pending_error() { return success; }
 
 inline bool is_device(int device) { return device >= 0 && device < simulator::device_count; }
 inline status count_devices(int* count) {
@@ -95,7 +96,7 @@ inline status synchronize_device() { return success; }
 template <class Vendor>
 status get_properties(device_properties* properties, int device) {
   properties->name = std::string("simulated ") + Vendor::name;
-  properties->compute_capability = Vendor::allows_ptx ? 80 : 0;
+  properties->compute_capability = Vendor::allows_ptx || Vendor::has_wmma ? 80 : 0;
   properties->multiprocessors = 4;
   properties->warp_size = Vendor::warp_size;
   properties->max_block_size = Vendor::max_block_size;

@@ -1,0 +1,70 @@
+#include "versus/gemm/case.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <charconv>
+#include <cstddef>
+#include <stdexcept>
+
+namespace bench::gemm {
+namespace {
+
+struct element_facts {
+  const char* name;
+  int size;
+};
+
+/// In the order of `element`.
+constexpr std::array<element_facts, 6> elements{
+    {{"half", 2}, {"bfloat16", 2}, {"float", 4}, {"tf32", 4}, {"double", 8}, {"int8", 1}}};
+
+double product(std::int64_t left, std::int64_t right) { return static_cast<double>(left) * static_cast<double>(right); }
+
+}  // namespace
+
+const char* name_of(element type) { return elements.at(static_cast<std::size_t>(type)).name; }
+
+element element_named(const std::string& name) {
+  for (std::size_t index = 0; index < elements.size(); ++index) {
+    if (name == elements.at(index).name) return static_cast<element>(index);
+  }
+  throw std::invalid_argument("there is no type called " + name);
+}
+
+std::int64_t gemm_case::input_size() const { return elements.at(static_cast<std::size_t>(type)).size; }
+
+double gemm_case::flops() const { return 2 * product(m, n) * product(k, batch); }
+
+double gemm_case::bytes() const {
+  return (product(m, k) + product(k, n)) * product(batch, input_size()) + product(m, n) * product(batch, output_size());
+}
+
+std::string gemm_case::shape() const { return fmt::format("{}x{}x{}", m, n, k); }
+
+std::string gemm_case::name() const {
+  std::string text = batch == 1 ? shape() : fmt::format("{} of {}", batch, shape());
+  if (layout != "rrr") text += " " + layout;
+  if (type != element::half) text += std::string(" ") + name_of(type);
+  if (has_bias_gelu) text += " bias-gelu";
+  if (!kernel.empty()) text += " " + kernel;
+  return text;
+}
+
+gemm_case parse_shape(const std::string& text) {
+  gemm_case parsed;
+  const char* next = text.c_str();
+  const char* const end = next + text.size();
+  for (std::int64_t* const side : {&parsed.m, &parsed.n, &parsed.k}) {
+    const char* const after = std::from_chars(next, end, *side).ptr;
+    const bool ends_well = side == &parsed.k ? after == end : *after == 'x';
+    if (!ends_well || *side < 1 || *side > INT32_MAX) {
+      throw std::invalid_argument(
+          fmt::format("--shape is '{}', but must be MxNxK with sides of 1 to 2147483647", text));
+    }
+    next = after + 1;
+  }
+  return parsed;
+}
+
+}  // namespace bench::gemm

@@ -1,0 +1,49 @@
+// One GEMM to be measured. Its matrices are packed: a leading dimension is the length of a line.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace bench::gemm {
+
+/// Of A and B. C has the same type, except that int8 sums into int32. tf32 is float with TF32 allowed.
+enum class element : std::uint8_t { half, bfloat16, fp32, tf32, fp64, int8 };
+
+struct gemm_case {
+  std::int64_t m = 0;
+  std::int64_t n = 0;
+  std::int64_t k = 0;
+  /// For A, B and C: r for row-major, c for column-major.
+  std::string layout = "rrr";
+  element type = element::half;
+  std::int64_t batch = 1;
+  bool has_bias_gelu = false;
+  /// As --kernel spells it. Empty leaves the choice to the planner.
+  std::string kernel = {};
+  /// Cases of one group get a summary of their own.
+  std::string group = {};
+  /// What real work has this shape.
+  std::string origin = {};
+
+  [[nodiscard]] std::int64_t a_stride() const { return layout[0] == 'r' ? k : m; }
+  [[nodiscard]] std::int64_t b_stride() const { return layout[1] == 'r' ? n : k; }
+  [[nodiscard]] std::int64_t c_stride() const { return layout[2] == 'r' ? n : m; }
+  [[nodiscard]] std::int64_t input_size() const;
+  [[nodiscard]] std::int64_t output_size() const { return type == element::int8 ? 4 : input_size(); }
+  [[nodiscard]] double flops() const;
+  /// Of A, B and C together.
+  [[nodiscard]] double bytes() const;
+
+  /// "MxNxK".
+  [[nodiscard]] std::string shape() const;
+  /// The shape, and whatever differs from a plain row-major GEMM in half.
+  [[nodiscard]] std::string name() const;
+};
+
+const char* name_of(element type);
+element element_named(const std::string& name);
+
+/// Throws unless `text` is MxNxK with positive sides.
+gemm_case parse_shape(const std::string& text);
+
+}  // namespace bench::gemm

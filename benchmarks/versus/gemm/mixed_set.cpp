@@ -1,0 +1,155 @@
+// The seeded set. It judges the planner on shapes that nobody tuned for, so it must not change to suit a result.
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <random>
+#include <set>
+
+#include "versus/gemm/sets.hpp"
+
+namespace bench::gemm {
+namespace {
+
+/// The standard fixes mt19937_64's output, but not what its distributions make of it.
+class dice {
+ public:
+  explicit dice(std::uint64_t seed) : engine_(seed) {}
+
+  template <class List>
+  auto one_of(const List& list) {
+    return *(list.begin() + static_cast<std::ptrdiff_t>(engine_() % list.size()));
+  }
+  std::int64_t one_of(std::initializer_list<std::int64_t> list) { return one_of<decltype(list)>(list); }
+
+  /// A multiple of 8 from 2^`low` up to 2^`high`, each doubling as likely as another.
+  std::int64_t side(int low, int high) {
+    const std::uint64_t least = std::uint64_t{1} << (low + engine_() % (high - low));
+    return static_cast<std::int64_t>((least + engine_() % least) / 8 * 8);
+  }
+
+ private:
+  std::mt19937_64 engine_;
+};
+
+struct language_model {
+  const char* name;
+  std::int64_t hidden;
+  /// Keys and values together.
+  std::int64_t key_value;
+  std::int64_t feed_forward;
+  bool is_gated;
+  /// Padded to a multiple of 64.
+  std::int64_t vocabulary;
+};
+
+constexpr std::array<language_model, 8> models{{{"GPT-2", 768, 1536, 3072, false, 50304},
+                                                {"BERT large", 1024, 2048, 4096, false, 30528},
+                                                {"Llama 3.2 1B", 2048, 1024, 8192, true, 128256},
+                                                {"Phi-3 mini", 3072, 6144, 8192, true, 32064},
+                                                {"Qwen2 7B", 3584, 1024, 18944, true, 152064},
+                                                {"Llama 2 7B", 4096, 8192, 11008, true, 32000},
+                                                {"Llama 3 8B", 4096, 2048, 14336, true, 128256},
+                                                {"Llama 3 70B", 8192, 2048, 28672, true, 128256}}};
+
+gemm_case draw_layer(dice& random, std::int64_t tokens, const char* phase) {
+  struct layer {
+    const char* name;
+    std::int64_t outputs;
+    std::int64_t inputs;
+  };
+  const language_model model = random.one_of(models);
+  const layer chosen =
+      random.one_of(std::array<layer, 5>{{{"QKV", model.hidden + model.key_value, model.hidden},
+                                          {"attention output", model.hidden, model.hidden},
+                                          {"up", model.feed_forward * (model.is_gated ? 2 : 1), model.hidden},
+                                          {"down", model.hidden, model.feed_forward},
+                                          {"logits", model.vocabulary, model.hidden}}});
+  gemm_case drawn{tokens, chosen.outputs, chosen.inputs};
+  drawn.origin = std::string(phase) + ", " + model.name + " " + chosen.name;
+  return drawn;
+}
+
+gemm_case draw_decode(dice& random) { return draw_layer(random, random.one_of({1, 2, 4, 8, 16, 32, 64}), "decode"); }
+
+gemm_case draw_prefill(dice& random) {
+  return draw_layer(random, random.one_of({128, 256, 384, 512, 1024, 1536, 2048, 4096, 8192}), "prefill");
+}
+
+/// A layer of ResNet or VGG: one row for each output pixel, one column for each filter.
+gemm_case draw_convolution(dice& random) {
+  struct convolution {
+    std::int64_t image_side;
+    std::int64_t channels;
+    std::int64_t filters;
+    std::int64_t window_side;
+  };
+  constexpr std::array<convolution, 14> layers{{{112, 64, 128, 3},
+                                                {56, 64, 64, 3},
+                                                {56, 64, 256, 1},
+                                                {56, 256, 64, 1},
+                                                {56, 256, 256, 3},
+                                                {28, 128, 128, 3},
+                                                {28, 128, 512, 1},
+                                                {28, 512, 128, 1},
+                                                {28, 512, 512, 3},
+                                                {14, 256, 256, 3},
+                                                {14, 256, 1024, 1},
+                                                {14, 1024, 256, 1},
+                                                {7, 512, 512, 3},
+                                                {7, 512, 2048, 1}}};
+  const convolution layer = random.one_of(layers);
+  const std::int64_t images = random.one_of({1, 8, 16, 32, 64, 128, 256});
+  gemm_case drawn{images * layer.image_side * layer.image_side, layer.filters,
+                  layer.channels * layer.window_side * layer.window_side};
+  drawn.origin = "convolution";
+  return drawn;
+}
+
+gemm_case draw_any_size(dice& random) {
+  gemm_case drawn{random.side(6, 14), random.side(6, 14), random.side(6, 14)};
+  drawn.origin = "random";
+  return drawn;
+}
+
+/// At what a tuned library holds on an H100: 700 TFLOP/s, 2.8 TB/s, and 4 µs to start and end.
+double roofline_microseconds(const gemm_case& problem) {
+  return 4 + std::max(problem.flops() / 700e6, problem.bytes() / 2.8e6);
+}
+
+bool is_aligned(const gemm_case& problem) {
+  return problem.a_stride() % 8 == 0 && problem.b_stride() % 8 == 0 && problem.c_stride() % 8 == 0;
+}
+
+}  // namespace
+
+std::vector<gemm_case> mixed_set(std::uint64_t seed) {
+  struct third {
+    const char* name;
+    double least_microseconds;
+    double most_microseconds;
+  };
+  constexpr std::array<third, 3> thirds{
+      {{"under 20 us", 0, 20}, {"20 to 200 us", 20, 200}, {"over 200 us", 200, 3000}}};
+  constexpr std::array families{draw_decode, draw_prefill, draw_convolution, draw_any_size};
+  constexpr std::array layouts{"rrr", "rcr", "crr", "ccr", "rrc", "rcc", "crc", "ccc"};
+  constexpr int cases_in_a_third = 34;
+
+  dice random(seed);
+  std::vector<gemm_case> cases;
+  std::set<std::string> shapes;
+  for (const third& range : thirds) {
+    for (int found = 0; found < cases_in_a_third;) {
+      gemm_case drawn = families.at(cases.size() % families.size())(random);
+      drawn.layout = random.one_of(layouts);
+      drawn.group = range.name;
+      const double time = roofline_microseconds(drawn);
+      if (time < range.least_microseconds || time >= range.most_microseconds || !is_aligned(drawn)) continue;
+      if (!shapes.insert(drawn.shape()).second) continue;
+      cases.push_back(drawn);
+      ++found;
+    }
+  }
+  return cases;
+}
+
+}  // namespace bench::gemm

@@ -1,0 +1,27 @@
+// The lists of cases that --set names.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "versus/gemm/case.hpp"
+
+namespace bench::gemm {
+
+/// Ten shapes from 5 µs to 0.1 s: square, skinny, short-K and large.
+std::vector<gemm_case> standard_set();
+
+/// What the simulator runs in a moment: whole tiles, ragged tiles and a deep K.
+std::vector<gemm_case> small_set();
+
+/// Every side is over 1000, and no row is a multiple of 16 bytes.
+std::vector<gemm_case> unaligned_set();
+
+/// The other types, the epilogue, batches and the older kernels. `side` is that of the large cases.
+std::vector<gemm_case> types_set(std::int64_t side);
+
+/// 102 aligned shapes in half: a quarter each from decoding, prefill, convolutions and chance, in every layout.
+/// A third each take under 20 µs, 20 to 200 µs and 200 µs to 3 ms by an H100's roofline. A seed gives one set anywhere.
+std::vector<gemm_case> mixed_set(std::uint64_t seed);
+
+}  // namespace bench::gemm

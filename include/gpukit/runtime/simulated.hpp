@@ -10,6 +10,7 @@
 #include <cstring>
 #include <gpukit/runtime/descriptions.hpp>
 #include <gpukit/simulator/float16.hpp>
+#include <gpukit/simulator/kernel_name.hpp>
 #include <gpukit/simulator/language.hpp>
 #include <gpukit/simulator/memory.hpp>
 #include <gpukit/simulator/scheduler.hpp>
@@ -198,16 +199,21 @@ std::string broken_limit(dim3 grid, dim3 block, std::size_t shared_bytes) {
   return {};
 }
 
+inline status launch_status(const void* kernel, const std::string& failure) {
+  if (failure.empty()) return success;
+  last_launch_failure = "kernel " + simulator::kernel_name(kernel) + ": " + failure;
+  return launch_failure;
+}
+
 template <class Vendor, class... Parameters>
 status launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, std::size_t shared_bytes, stream_handle /*stream*/,
               launch_features /*features*/, const Parameters&... arguments) {
   static_assert(Vendor::warp_size <= simulator::max_warp_size, "gpukit: the simulator's warps have at most 64 lanes");
-  last_launch_failure = broken_limit<Vendor>(grid, block, shared_bytes);
-  if (last_launch_failure.empty()) {
-    last_launch_failure =
-        simulator::run_grid([&] { kernel(arguments...); }, grid, block, shared_bytes, Vendor::warp_size);
+  std::string failure = broken_limit<Vendor>(grid, block, shared_bytes);
+  if (failure.empty()) {
+    failure = simulator::run_grid([&] { kernel(arguments...); }, grid, block, shared_bytes, Vendor::warp_size);
   }
-  return last_launch_failure.empty() ? success : launch_failure;
+  return launch_status(reinterpret_cast<const void*>(kernel), failure);
 }
 
 }  // namespace api

@@ -61,6 +61,11 @@ class float16 {
   float16(float value) : bits_(static_cast<std::uint16_t>(Format::encode(value))) {}
   operator float() const { return Format::decode(bits_); }
 
+  float16& operator+=(float other) { return *this = *this + other; }
+  float16& operator-=(float other) { return *this = *this - other; }
+  float16& operator*=(float other) { return *this = *this * other; }
+  float16& operator/=(float other) { return *this = *this / other; }
+
  private:
   std::uint16_t bits_;
 };

@@ -62,6 +62,7 @@ class block_scheduler {
       current_ = ready_.back();
       ready_.pop_back();
       run_current_thread();
+      if (ready_.empty()) wake_gathering_lanes();
     }
     if (failure_.empty()) check_that_all_ended();
     return failure_;
@@ -81,13 +82,25 @@ class block_scheduler {
     std::terminate();
   }
 
-  void synchronize_block(source_location where) {
+  /// Returns how many of the block's threads agree.
+  int synchronize_block(source_location where, bool agrees = false) {
     if (at_barrier_ == 0) barrier_ = where;
     if (!where.is(barrier_)) {
       fail("divergent barrier: this thread is at " + where.text() + " while others wait at " + barrier_.text());
     }
+    agreeing_ += agrees ? 1 : 0;
     if (++at_barrier_ == size()) wake_block();
     threads_[current_].stack->suspend();
+    return agreed_;
+  }
+
+  /// Waits until nothing else in the block can run, and returns the lanes of this warp that have come to `where`.
+  lane_mask lanes_that_reach(source_location where) {
+    thread_state& self = threads_[current_];
+    self.gathers_at = where;
+    gathering_.push_back(current_);
+    self.stack->suspend();
+    return self.mask;
   }
 
   /// Waits for the live lanes of `mask`; then `operation` runs once, on the records of them all.
@@ -108,6 +121,7 @@ class block_scheduler {
     lane_mask mask = 0;
     warp_operation operation = nullptr;
     void* record = nullptr;
+    source_location gathers_at{};
     async_copy_queue async_copies;
   };
 
@@ -149,7 +163,25 @@ class block_scheduler {
 
   void wake_block() {
     at_barrier_ = 0;
+    agreed_ = std::exchange(agreeing_, 0);
     ready_.assign(order_.rbegin(), order_.rend());
+  }
+
+  /// Wakes those at the earliest line, so that the others can meet them again after a branch.
+  void wake_gathering_lanes() {
+    if (gathering_.empty()) return;
+    source_location first = threads_[gathering_.front()].gathers_at;
+    for (const int thread : gathering_) {
+      if (threads_[thread].gathers_at.line < first.line) first = threads_[thread].gathers_at;
+    }
+    std::vector<lane_mask> gathered(warps_.size());
+    for (const int thread : std::exchange(gathering_, {})) {
+      const bool wakes = threads_[thread].gathers_at.is(first);
+      if (wakes) gathered[thread / warpSize] |= lane_bit(thread);
+      (wakes ? ready_ : gathering_).push_back(thread);
+    }
+    std::reverse(ready_.begin(), ready_.end());
+    for (const int thread : ready_) threads_[thread].mask = gathered[thread / warpSize];
   }
 
   void complete_if_converged(int waiter) {
@@ -197,15 +229,27 @@ class block_scheduler {
   std::vector<warp_state> warps_;
   std::vector<std::int64_t> order_;
   std::vector<int> ready_;  // the last runs next
+  std::vector<int> gathering_;
   std::size_t shared_bytes_;
   poisoned_memory shared_;
   int current_ = 0;
   int at_barrier_ = 0;
+  int agreeing_ = 0;  // at the barrier that is filling
+  int agreed_ = 0;    // at the one before
   source_location barrier_{};
   std::string failure_;
 };
 
 inline thread_local block_scheduler* running_block = nullptr;
+
+/// Ends the launch, if there is one, unless `address` is a multiple of `bytes`.
+inline void require_aligned(const void* address, std::size_t bytes, const char* access) {
+  const volatile auto number = reinterpret_cast<std::uintptr_t>(address);  // or the compiler would trust the type
+  const std::size_t excess = number % bytes;
+  if (excess == 0 || running_block == nullptr) return;
+  running_block->fail(std::string("misaligned ") + access + ": the address is " + std::to_string(excess) +
+                      " bytes past a multiple of " + std::to_string(bytes));
+}
 
 /// Runs a grid, one block at a time. Returns what went wrong, or nothing.
 inline std::string run_grid(std::function<void()> kernel, dim3 grid, dim3 block, std::size_t shared_bytes,

@@ -1,0 +1,126 @@
+// CUDA's barriers, shuffles and votes. Masks and ballots have 64 bits under every vendor.
+#pragma once
+
+#include <gpukit/simulator/coordinates.hpp>
+#include <gpukit/simulator/scheduler.hpp>
+#include <gpukit/simulator/warp.hpp>
+#include <string>
+
+namespace gpukit::detail::simulator {
+
+/// `mask`, once it is known to hold the calling lane.
+inline lane_mask checked_mask(lane_mask mask) {
+  const int lane = running_block->lane();
+  if ((mask >> lane & 1) != 0) return mask;
+  running_block->fail("the mask of a warp-wide operation misses lane " + std::to_string(lane) + " of a " +
+                      std::to_string(warpSize) + "-lane warp, which calls it" +
+                      (lane >= 32 && mask >> 32 == 0 ? "; a 32-bit mask covers half of this warp" : ""));
+}
+
+/// The value of lane `source` in the caller's group of `width` lanes. Outside the group, the caller's own.
+template <class T>
+T shuffle_in_group(lane_mask mask, T value, int source, int width) {
+  if (width < 1 || width > warpSize || (width & (width - 1)) != 0) {
+    running_block->fail("a shuffle's width is " + std::to_string(width) + ", no power of two up to the warp size");
+  }
+  const int lane = running_block->lane();
+  const int first = lane / width * width;
+  return shuffle(value, first + source >= 0 && source < width ? first + source : lane, checked_mask(mask));
+}
+
+inline int place_in_group(int width) { return running_block->lane() & (width - 1); }
+
+struct vote_record {
+  bool agrees;
+  lane_mask ballot;
+
+  static void combine(lanes<vote_record> warp) {
+    lane_mask ballot = 0;
+    for (int lane = 0; lane < warpSize; ++lane) ballot |= lane_mask{warp.has(lane) && warp[lane].agrees} << lane;
+    for (int lane = 0; lane < warpSize; ++lane) {
+      if (warp.has(lane)) warp[lane].ballot = ballot;
+    }
+  }
+};
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): CUDA's spelling
+namespace cuda_words {
+
+inline int __syncthreads_count(int predicate, source_location where = source_location::current()) {
+  return running_block->synchronize_block(where, predicate != 0);
+}
+inline int __syncthreads_or(int predicate, source_location where = source_location::current()) {
+  return __syncthreads_count(predicate, where) > 0;
+}
+inline int __syncthreads_and(int predicate, source_location where = source_location::current()) {
+  return __syncthreads_count(predicate == 0, where) == 0;
+}
+inline void __syncthreads(source_location where = source_location::current()) {
+  running_block->synchronize_block(where);
+}
+
+inline void __syncwarp(lane_mask mask = all_lanes) { synchronize_warp(checked_mask(mask)); }
+inline lane_mask __activemask(source_location where = source_location::current()) {
+  return running_block->lanes_that_reach(where);
+}
+
+template <class T>
+T __shfl_sync(lane_mask mask, T value, int source, int width = warpSize) {
+  return shuffle_in_group(mask, value, source & (width - 1), width);
+}
+template <class T>
+T __shfl_up_sync(lane_mask mask, T value, int distance, int width = warpSize) {
+  const int place = place_in_group(width);
+  return shuffle_in_group(mask, value, place >= distance ? place - distance : place, width);
+}
+template <class T>
+T __shfl_down_sync(lane_mask mask, T value, int distance, int width = warpSize) {
+  return shuffle_in_group(mask, value, place_in_group(width) + distance, width);
+}
+/// Alone among the shuffles, it can reach into earlier groups.
+template <class T>
+T __shfl_xor_sync(lane_mask mask, T value, int bits, int width = warpSize) {
+  const int lane = running_block->lane();
+  return shuffle_in_group(mask, value, (lane ^ bits) - (lane - place_in_group(width)), width);
+}
+
+inline lane_mask __ballot_sync(lane_mask mask, int predicate) {
+  vote_record vote{predicate != 0, 0};
+  converge(vote, checked_mask(mask));
+  return vote.ballot;
+}
+inline int __any_sync(lane_mask mask, int predicate) { return __ballot_sync(mask, predicate) != 0; }
+inline int __all_sync(lane_mask mask, int predicate) { return __ballot_sync(mask, predicate == 0) == 0; }
+
+// HIP's and Iluvatar's forms without a mask take in the lanes that reach the call.
+
+template <class T>
+T __shfl(T value, int source, int width = warpSize, source_location where = source_location::current()) {
+  return __shfl_sync(__activemask(where), value, source, width);
+}
+template <class T>
+T __shfl_up(T value, int distance, int width = warpSize, source_location where = source_location::current()) {
+  return __shfl_up_sync(__activemask(where), value, distance, width);
+}
+template <class T>
+T __shfl_down(T value, int distance, int width = warpSize, source_location where = source_location::current()) {
+  return __shfl_down_sync(__activemask(where), value, distance, width);
+}
+template <class T>
+T __shfl_xor(T value, int bits, int width = warpSize, source_location where = source_location::current()) {
+  return __shfl_xor_sync(__activemask(where), value, bits, width);
+}
+inline lane_mask __ballot(int predicate, source_location where = source_location::current()) {
+  return __ballot_sync(__activemask(where), predicate);
+}
+inline int __any(int predicate, source_location where = source_location::current()) {
+  return __ballot(predicate, where) != 0;
+}
+inline int __all(int predicate, source_location where = source_location::current()) {
+  return __ballot(predicate == 0, where) == 0;
+}
+
+}  // namespace cuda_words
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+
+}  // namespace gpukit::detail::simulator

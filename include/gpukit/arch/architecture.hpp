@@ -1,0 +1,31 @@
+// NVIDIA's architectures as a compiler pass knows them: 80 stands for sm_80.
+#pragma once
+
+#include <gpukit/runtime/backend.hpp>
+#include <initializer_list>
+
+namespace gpukit::detail {
+inline namespace GPUKIT_RUNTIME {
+
+/// Whether this pass can compile the instructions that came with `Architecture`. A host pass emits none, so it can.
+/// Passes disagree on this: it may choose what a kernel's body holds, never which kernel is launched.
+template <int Architecture>
+constexpr bool pass_has_architecture = GPUKIT_PTX_ARCH == 0 || GPUKIT_PTX_ARCH >= Architecture * 10;
+
+constexpr int lowest_architecture_of(std::initializer_list<int> list) {
+  int lowest = *list.begin();
+  for (const int entry : list) lowest = entry < lowest ? entry : lowest;
+  return lowest / 10;
+}
+
+/// The oldest architecture that this file is built for, the same in every pass. 0 where the compiler does not say.
+#if defined(GPUKIT_SIMULATE)
+constexpr int lowest_architecture = 80;
+#elif GPUKIT_NVIDIA_TOOLKIT && defined(__CUDA_ARCH_LIST__)
+constexpr int lowest_architecture = detail::lowest_architecture_of({__CUDA_ARCH_LIST__});
+#else
+constexpr int lowest_architecture = 0;
+#endif
+
+}  // namespace GPUKIT_RUNTIME
+}  // namespace gpukit::detail

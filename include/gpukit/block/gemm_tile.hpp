@@ -1,0 +1,235 @@
+// A tile of a matrix product, for use inside a kernel.
+#pragma once
+
+#include <cstdint>
+#include <gpukit/block/gemm_tile_loader.hpp>
+#include <gpukit/matrix.hpp>
+#include <gpukit/warp/default_atom.hpp>
+
+namespace gpukit {
+namespace detail {
+
+struct tile_shape {
+  int m;
+  int n;
+};
+
+/// One warp's share of a tile. Halving the longer side keeps it near square, which reads the least shared memory.
+constexpr tile_shape share_among_warps(tile_shape tile, tile_shape atom, int warps) {
+  for (; warps > 1; warps /= 2) {
+    const bool m_divides = tile.m % (2 * atom.m) == 0;
+    const bool n_divides = tile.n % (2 * atom.n) == 0;
+    (m_divides && (tile.m >= tile.n || !n_divides) ? tile.m : tile.n) /= 2;
+  }
+  return tile;
+}
+
+}  // namespace detail
+
+namespace block {
+inline namespace GPUKIT_RUNTIME {
+
+/// `M` by `N` sums in the registers of a block of `Threads` threads along x. They start at zero, and products are added
+/// to them `K` deep at a time. Every thread of the block makes each call, with the same arguments.
+template <class Vendor, class Input, int M, int N, int K, int Threads = 256,
+          class Atom = warp::default_atom<Vendor, Input>>
+class gemm_tile {
+  static constexpr int warps = Threads / Vendor::warp_size;
+  static constexpr detail::tile_shape share = detail::share_among_warps({M, N}, {Atom::m, Atom::n}, warps);
+  static constexpr int atoms_down = share.m / Atom::m;
+  static constexpr int atoms_across = share.n / Atom::n;
+  static constexpr int warps_across = N / share.n;
+
+  static_assert(Atom::is_supported, "gpukit: this vendor has no such atom for this input type");
+  static_assert(Threads <= Vendor::max_block_size, "gpukit: the block is over this vendor's limit");
+  static_assert(warps > 0 && Threads % Vendor::warp_size == 0 && (warps & (warps - 1)) == 0,
+                "gpukit: a gemm_tile's threads must be a power of two of warps");
+  static_assert(atoms_down * Atom::m * atoms_across * Atom::n * warps == M * N && K > 0 && K % Atom::k == 0,
+                "gpukit: this gemm_tile does not divide into whole atoms for each warp");
+
+  template <int Extent, bool KMajor, bool Asynchronous>
+  using loader = detail::tile_loader<Vendor, Input, Extent, K, KMajor, Threads, Asynchronous>;
+
+  /// `IsA` tells a tile of A, which is M by K, from one of B, which is K by N.
+  template <bool IsA, layout Layout>
+  class operand {
+   public:
+    /// Copies the top left corner of `from`, in global memory, with zeros where `from` is smaller than the tile.
+    GPUKIT_DEVICE void load(matrix_view<const Input, Layout> from) {
+      loader<extent, is_k_major, false> copy(outer_by_k(from));
+      copy.start(tile_, static_cast<int>(detail::smaller(outer_by_k(from).columns, K)));
+      copy.finish(tile_);
+    }
+
+    /// Writes one element. Unlike the other calls, any one thread may make it.
+    GPUKIT_DEVICE void set(int row, int column, Input value) {
+      *(IsA ? tile_.at(row, column) : tile_.at(column, row)) = detail::convert<typename storage::value_type>(value);
+    }
+
+   private:
+    friend gemm_tile;
+    static constexpr int extent = IsA ? M : N;
+    static constexpr bool is_k_major = IsA == (Layout == layout::row_major);
+    using storage = typename Atom::template operand_tile<extent, K, is_k_major>;
+
+    GPUKIT_DEVICE static auto outer_by_k(matrix_view<const Input, Layout> view) {
+      if constexpr (IsA) {
+        return view;
+      } else {
+        return gpukit::transposed(view);
+      }
+    }
+
+    storage tile_;
+  };
+
+ public:
+  using accumulator = typename Atom::accumulator;
+  static constexpr int m = M;
+  static constexpr int n = N;
+  static constexpr int k = K;
+  static constexpr int threads = Threads;
+  /// A warp's sums lie within this many rows, from `first_warp_row()` on.
+  static constexpr int warp_rows = share.m;
+
+  // These live in shared memory. `Layout` is that of the matrix which they are loaded from.
+  template <layout Layout = layout::row_major>
+  using a_tile = operand<true, Layout>;
+  template <layout Layout = layout::row_major>
+  using b_tile = operand<false, Layout>;
+
+  /// Shared memory for a whole product. More than two stages pay only where copies are asynchronous.
+  template <layout LayoutA = layout::row_major, layout LayoutB = layout::row_major, int Stages = 2>
+  struct pipeline {
+    static_assert(Stages >= 2, "gpukit: a pipeline needs at least two stages");
+    a_tile<LayoutA> a[Stages];
+    b_tile<LayoutB> b[Stages];
+  };
+
+  /// Adds the product of two tiles. The caller puts a barrier between writing them and this, and before the next write.
+  template <layout LayoutA, layout LayoutB>
+  GPUKIT_DEVICE void multiply_add(const a_tile<LayoutA>& a, const b_tile<LayoutB>& b) {
+    GPUKIT_UNROLL
+    for (int depth = 0; depth < K; depth += Atom::k) add(load_slice(a, b, depth));
+  }
+
+  /// Adds the top left corner of A·B, for matrices in global memory of any size and alignment. Loads run ahead of the
+  /// arithmetic. Nobody may be using `memory` on entry; on return it is free again.
+  template <layout LayoutA, layout LayoutB, int Stages>
+  GPUKIT_DEVICE void multiply_add(detail::same_as<matrix_view<const Input, LayoutA>> a,
+                                  detail::same_as<matrix_view<const Input, LayoutB>> b,
+                                  pipeline<LayoutA, LayoutB, Stages>& memory) {
+    if (a.columns == 0) return;
+    constexpr bool asynchronous = Atom::copies_asynchronously;
+    constexpr int lead = asynchronous ? Stages - 1 : 1;
+    loader<M, a_tile<LayoutA>::is_k_major, asynchronous> a_loader(a);
+    loader<N, b_tile<LayoutB>::is_k_major, asynchronous> b_loader(gpukit::transposed(b));
+    const auto steps = static_cast<int>(detail::ceil_div(a.columns, K));
+    const auto last_depth = static_cast<int>(a.columns - std::int64_t{steps - 1} * K);
+
+    // Fragments are read one slice ahead, across the barrier too. The steps before 0 only fill the pipeline.
+    decltype(load_slice(memory.a[0], memory.b[0], 0)) slice{};
+    int filling = 0;
+    int reading = Stages - lead;
+    GPUKIT_NO_UNROLL
+    for (int step = -lead; step < steps; ++step) {
+      const bool loads = step < steps - lead;
+      if (loads) {
+        const int depth = step == steps - lead - 1 ? last_depth : K;
+        a_loader.start(memory.a[filling].tile_, depth);
+        b_loader.start(memory.b[filling].tile_, depth);
+      }
+      if constexpr (asynchronous) detail::commit_async_copies<Vendor>();
+      if (step >= 0) {
+        GPUKIT_UNROLL
+        for (int depth = Atom::k; depth < K; depth += Atom::k) {
+          const auto next = load_slice(memory.a[reading], memory.b[reading], depth);
+          add(slice);
+          slice = next;
+        }
+      }
+      if (loads) {
+        a_loader.finish(memory.a[filling].tile_);
+        b_loader.finish(memory.b[filling].tile_);
+      }
+      if constexpr (asynchronous) detail::wait_for_async_copies<Vendor, lead - 1>();
+      __syncthreads();
+      filling = filling == Stages - 1 ? 0 : filling + 1;
+      reading = reading == Stages - 1 ? 0 : reading + 1;
+      if (step >= 0) {
+        const auto next = load_slice(memory.a[reading], memory.b[reading], 0);
+        add(slice);
+        slice = next;
+      } else if (step == -1) {
+        slice = load_slice(memory.a[0], memory.b[0], 0);
+      }
+    }
+    __syncthreads();
+  }
+
+  /// Calls `visit(row, column, sum)` for each sum that this thread holds. `sum` is a reference that it may change.
+  /// A whole warp may make this call without the others.
+  template <class Visit>
+  GPUKIT_DEVICE void for_each(const Visit& visit) {
+    GPUKIT_UNROLL
+    for (int i = 0; i < atoms_down; ++i) {
+      GPUKIT_UNROLL
+      for (int j = 0; j < atoms_across; ++j) {
+        Atom::for_each(sums_[i][j], lane(), [&](int row, int column, accumulator& sum) {
+          visit(first_warp_row() + i * Atom::m + row, first_warp_column() + j * Atom::n + column, sum);
+        });
+      }
+    }
+  }
+
+  /// Converts the sums and writes them to the top left corner of `to`, as far as it reaches.
+  template <class Output, layout Layout>
+  GPUKIT_DEVICE void store(matrix_view<Output, Layout> to) {
+    for_each([&](int row, int column, accumulator sum) {
+      if (row < to.rows && column < to.columns) to(row, column) = detail::convert<Output>(sum);
+    });
+  }
+
+  GPUKIT_DEVICE static int first_warp_row() { return static_cast<int>(warp_index() / warps_across * share.m); }
+
+ private:
+  GPUKIT_DEVICE static unsigned warp_index() { return threadIdx.x / Vendor::warp_size; }
+  GPUKIT_DEVICE static int lane() { return static_cast<int>(threadIdx.x % Vendor::warp_size); }
+  GPUKIT_DEVICE static int first_warp_column() { return static_cast<int>(warp_index() % warps_across * share.n); }
+
+  /// A warp's fragments for one atom's depth.
+  template <class A, class B>
+  struct fragments {
+    A a[atoms_down];
+    B b[atoms_across];
+  };
+
+  template <layout LayoutA, layout LayoutB>
+  GPUKIT_DEVICE static auto load_slice(const a_tile<LayoutA>& a, const b_tile<LayoutB>& b, int depth) {
+    static_assert(Atom::is_in_this_pass || sizeof(a) == 0, "gpukit: the architecture being built for lacks this atom");
+    fragments<decltype(Atom::load_a(a.tile_, 0, 0, 0)), decltype(Atom::load_b(b.tile_, 0, 0, 0))> slice;
+    GPUKIT_UNROLL
+    for (int i = 0; i < atoms_down; ++i)
+      slice.a[i] = Atom::load_a(a.tile_, first_warp_row() + i * Atom::m, depth, lane());
+    GPUKIT_UNROLL
+    for (int j = 0; j < atoms_across; ++j) {
+      slice.b[j] = Atom::load_b(b.tile_, first_warp_column() + j * Atom::n, depth, lane());
+    }
+    return slice;
+  }
+
+  template <class Slice>
+  GPUKIT_DEVICE void add(const Slice& slice) {
+    GPUKIT_UNROLL
+    for (int i = 0; i < atoms_down; ++i) {
+      GPUKIT_UNROLL
+      for (int j = 0; j < atoms_across; ++j) Atom::multiply_add(sums_[i][j], slice.a[i], slice.b[j]);
+    }
+  }
+
+  typename Atom::sums sums_[atoms_down][atoms_across]{};
+};
+
+}  // namespace GPUKIT_RUNTIME
+}  // namespace block
+}  // namespace gpukit

@@ -1,0 +1,162 @@
+// The tiled kernel: each block sums one block::gemm_tile of C, over all of K or one part of it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <gpukit/arch/dependent_launch.hpp>
+#include <gpukit/arch/launch_bounds.hpp>
+#include <gpukit/block/gemm_tile.hpp>
+#include <gpukit/gemm/problem.hpp>
+#include <gpukit/gemm/tile_order.hpp>
+#include <gpukit/runtime/launch.hpp>
+
+namespace gpukit::detail {
+inline namespace GPUKIT_RUNTIME {
+
+/// The sums leave through shared memory, a band of rows at a time. That makes the stores whole lines, and lets a loop
+/// run the epilogue, of which the compiler would otherwise make a copy for each register.
+template <class Tile, std::size_t PipelineBytes>
+struct output_band {
+  using accumulator = typename Tile::accumulator;
+  static constexpr int pitch = Tile::n + 8;
+
+  /// As many warps' rows as fit where the pipeline was.
+  static constexpr int rows = [] {
+    int count = Tile::m;
+    while (count > Tile::warp_rows && sizeof(accumulator) * count * pitch > PipelineBytes) count /= 2;
+    return count;
+  }();
+
+  alignas(16) accumulator sums[rows][pitch];
+};
+
+/// One compiled form of the kernel. `Blocks` of them are to fit a multiprocessor.
+template <class Vendor, class Input, class Atom, int M, int N, int K, int Threads, int Stages, int Blocks>
+struct tiled_form {
+  using atom = Atom;
+  using tile = block::gemm_tile<Vendor, Input, M, N, K, Threads, Atom>;
+  static constexpr int blocks = Blocks;
+
+  template <layout LayoutA, layout LayoutB>
+  using pipeline = typename tile::template pipeline<LayoutA, LayoutB, Stages>;
+
+  template <layout LayoutA, layout LayoutB>
+  using band = output_band<tile, sizeof(pipeline<LayoutA, LayoutB>)>;
+
+  template <layout LayoutA, layout LayoutB>
+  static constexpr std::size_t shared_bytes =
+      larger(sizeof(pipeline<LayoutA, LayoutB>), sizeof(band<LayoutA, LayoutB>));
+};
+
+/// Finishes the first `count` of the elements that start at `at`.
+template <class Problem, int Width>
+GPUKIT_DEVICE void write_results(const Problem& problem, const pack<typename Problem::accumulator, Width>& sums,
+                                 int count, position at) {
+  pack<typename Problem::output, Width> results{};
+  GPUKIT_UNROLL
+  for (int i = 0; i < Width; ++i) {
+    if (i < count) results.set(i, problem.result(sums[i], {at.row, at.column + i, at.batch}));
+  }
+  auto* const to = &problem.c(at.row, at.column, at.batch);
+  if (count == Width && is_aligned(to, sizeof results)) {
+    detail::store_pack(to, results);
+  } else {
+    GPUKIT_UNROLL
+    for (int i = 0; i < Width; ++i) {
+      if (i < count) to[i] = results[i];
+    }
+  }
+}
+
+template <class Band, class Tile, class Problem>
+GPUKIT_DEVICE void write_tile(Tile& tile, const Problem& problem, position corner, int split) {
+  constexpr int width = smaller(16 / int{sizeof(typename Tile::accumulator)}, 4);
+  constexpr int threads_across = Tile::n / width;
+  static_assert(Tile::threads % threads_across == 0);
+  Band& band = *dynamic_shared<Band>();
+  const auto rows = static_cast<int>(smaller(problem.m() - corner.row, Tile::m));
+  const auto column = static_cast<int>(threadIdx.x % threads_across * width);
+  const auto count = static_cast<int>(smaller(problem.n() - corner.column - column, width));
+
+  GPUKIT_NO_UNROLL
+  for (int first = 0; first < rows; first += Band::rows) {
+    if (first > 0) __syncthreads();
+    if (Tile::first_warp_row() / Band::rows * Band::rows == first) {
+      tile.for_each([&](int i, int j, auto sum) { band.sums[i - first][j] = sum; });
+    }
+    __syncthreads();
+    const int band_rows = count > 0 ? smaller(rows - first, Band::rows) : 0;
+    GPUKIT_NO_UNROLL
+    for (auto row = static_cast<int>(threadIdx.x / threads_across); row < band_rows;
+         row += Tile::threads / threads_across) {
+      const auto sums = detail::load_pack<width>(&band.sums[row][column]);
+      const position at{corner.row + first + row, corner.column + column, corner.batch};
+      if (problem.splits == 1) {
+        detail::write_results(problem, sums, count, at);
+        continue;
+      }
+      auto* const partial = &problem.partial_sum(split, at);
+      GPUKIT_UNROLL
+      for (int i = 0; i < width; ++i) {
+        if (i < count) partial[i] = sums[i];
+      }
+    }
+  }
+}
+
+template <class Form, class Problem>
+GPUKIT_DEVICE void compute_tile(const Problem& problem, tile_index index, std::int64_t first_k, std::int64_t depth) {
+  using tile_type = typename Form::tile;
+  using pipeline = typename Form::template pipeline<Problem::layout_a, Problem::layout_b>;
+  using band = typename Form::template band<Problem::layout_a, Problem::layout_b>;
+  const position corner{std::int64_t{index.row} * tile_type::m, std::int64_t{index.column} * tile_type::n, index.batch};
+
+  tile_type tile;
+  if (depth > 0) {  // else A and B may be null
+    auto a = gpukit::submatrix(problem.a, corner.row, first_k, problem.m() - corner.row, depth);
+    auto b = gpukit::submatrix(problem.b, first_k, corner.column, depth, problem.n() - corner.column);
+    a.data += corner.batch * a.batch_stride;
+    b.data += corner.batch * b.batch_stride;
+    tile.multiply_add(a, b, *dynamic_shared<pipeline>());
+  }
+  detail::write_tile<band>(tile, problem, corner, index.split);
+}
+
+}  // namespace GPUKIT_RUNTIME
+
+template <class Vendor, class Form, class Problem>
+static __global__ void GPUKIT_LAUNCH_BOUNDS(Form::tile::threads, Form::blocks)
+    tiled_gemm(const Problem problem, const tile_order order, const step_partition parts) {
+  const tile_index index = order[static_cast<int>(blockIdx.x)];
+  const step_range steps = parts[index.split];
+  const std::int64_t first_k = std::int64_t{steps.first} * Form::tile::k;
+  const std::int64_t depth = smaller(problem.k() - first_k, std::int64_t{steps.count} * Form::tile::k);
+  detail::wait_for_prior_kernels<Vendor>();
+  detail::let_next_kernel_start<Vendor>();
+  if constexpr (Form::atom::is_in_this_pass) {
+    detail::compute_tile<Form>(problem, index, first_k, depth);
+  } else if constexpr (Form::atom::min_architecture == 0) {
+    // The host cannot tell which AMD chips lack matrix cores, so the planner may send one here.
+    using input = typename Problem::input;
+    using stand_in = tiled_form<Vendor, input, warp::fma_atom<Vendor, input>, Form::tile::m, Form::tile::n, 8,
+                                Form::tile::threads, 2, Form::blocks>;
+    static_assert(stand_in::template shared_bytes<Problem::layout_a, Problem::layout_b> <=
+                  Form::template shared_bytes<Problem::layout_a, Problem::layout_b>);
+    detail::compute_tile<stand_in>(problem, index, first_k, depth);
+  }
+}
+
+template <class Vendor, class Form, class Problem>
+static void launch_tiled_form(const Problem& problem, stream_ref stream) {
+  using tile = typename Form::tile;
+  constexpr int band_height = 8;
+  const tile_order order(static_cast<int>(ceil_div(problem.m(), tile::m)),
+                         static_cast<int>(ceil_div(problem.n(), tile::n)), static_cast<int>(problem.c.batch_count),
+                         problem.splits, band_height);
+  const step_partition parts(static_cast<int>(ceil_div(problem.k(), tile::k)), problem.splits);
+  constexpr std::size_t shared_bytes = Form::template shared_bytes<Problem::layout_a, Problem::layout_b>;
+  detail::launch_dependent<Vendor>(tiled_gemm<Vendor, Form, Problem>,
+                                   {order.count(), tile::threads, shared_bytes, stream}, problem, order, parts);
+}
+
+}  // namespace gpukit::detail

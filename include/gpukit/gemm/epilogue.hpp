@@ -64,7 +64,7 @@ template <class First, class Second>
 struct chained {
   template <class T>
   GPUKIT_DEVICE T operator()(T value, position at) const {
-    return second(static_cast<T>(first(value, at)), at);
+    return detail::convert<T>(Second(second)(detail::convert<T>(First(first)(value, at)), at));
   }
 
   First first;
@@ -82,4 +82,28 @@ auto chain(First first, Rest... rest) {
 }
 
 }  // namespace op
+
+namespace detail {
+
+/// A column-major C is computed as its transpose. This gives the epilogue the caller's coordinates back.
+template <class Epilogue>
+struct transposed_epilogue {
+  template <class T>
+  GPUKIT_DEVICE auto operator()(T value, position at) {
+    return epilogue(value, position{at.column, at.row, at.batch});
+  }
+
+  Epilogue epilogue;
+};
+
+template <class Epilogue>
+auto transpose_epilogue(const Epilogue& epilogue) {
+  if constexpr (std::is_same_v<Epilogue, op::unchanged>) {
+    return epilogue;  // so that both layouts of C share their kernels
+  } else {
+    return transposed_epilogue<Epilogue>{epilogue};
+  }
+}
+
+}  // namespace detail
 }  // namespace gpukit

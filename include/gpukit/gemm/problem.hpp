@@ -41,16 +41,30 @@ struct gemm_problem {
   /// As in BLAS, C is not read when beta is 0: it may hold NaN.
   [[nodiscard]] GPUKIT_HOST_DEVICE bool reads_c() const { return beta != accumulator{0}; }
 
-  /// What goes into C at `at`, which lies inside it. `scaled` is alpha·A·B + beta·C there.
-  [[nodiscard]] GPUKIT_DEVICE Output apply_epilogue(accumulator scaled, position at) const {
-    return detail::convert<Output>(epilogue(scaled, at));
+  /// alpha·A·B + beta·C, from an element of A·B and the one that C held.
+  [[nodiscard]] GPUKIT_DEVICE accumulator scale(accumulator sum, Output old) const {
+    // Unsigned, so that integers wrap round as the matrix units' do.
+    using arithmetic = std::conditional_t<std::is_integral_v<accumulator>, std::uint32_t, accumulator>;
+    const auto term = [](accumulator factor, accumulator value) {
+      return static_cast<arithmetic>(factor) * static_cast<arithmetic>(value);
+    };
+    arithmetic scaled = term(alpha, sum);
+    if (reads_c()) scaled += term(beta, detail::convert<accumulator>(old));
+    return static_cast<accumulator>(scaled);
   }
 
-  /// The same from `sum`, which is A·B there.
+  /// `at` lies inside C. The epilogue is called on a copy, so its call operator need not be const.
+  [[nodiscard]] GPUKIT_DEVICE accumulator apply_epilogue_unrounded(accumulator scaled, position at) const {
+    return detail::convert<accumulator>(Epilogue(epilogue)(scaled, at));
+  }
+
+  [[nodiscard]] GPUKIT_DEVICE Output apply_epilogue(accumulator scaled, position at) const {
+    return detail::convert<Output>(apply_epilogue_unrounded(scaled, at));
+  }
+
+  /// What goes into C at `at`, where A·B is `sum`.
   [[nodiscard]] GPUKIT_DEVICE Output result(accumulator sum, position at) const {
-    accumulator scaled = alpha * sum;
-    if (reads_c()) scaled += beta * detail::convert<accumulator>(c(at.row, at.column, at.batch));
-    return apply_epilogue(scaled, at);
+    return apply_epilogue(scale(sum, reads_c() ? c(at.row, at.column, at.batch) : Output{}), at);
   }
 
   [[nodiscard]] GPUKIT_DEVICE accumulator& partial_sum(int split, position at) const {

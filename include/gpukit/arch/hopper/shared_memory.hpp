@@ -1,0 +1,71 @@
+// Shared memory by its own 32-bit addresses, which also reach the other blocks of a cluster.
+#pragma once
+
+#include <cstdint>
+#include <gpukit/runtime/hopper.hpp>
+#include <type_traits>
+
+#if GPUKIT_HOPPER_DEVICE
+
+namespace gpukit::detail::hopper {
+
+using shared_address = std::uint32_t;
+
+GPUKIT_DEVICE shared_address address_of(const void* shared) {
+  return static_cast<shared_address>(__cvta_generic_to_shared(shared));
+}
+
+template <class T>
+GPUKIT_DEVICE T& shared_at(shared_address address) {
+  return *static_cast<T*>(__cvta_shared_to_generic(address));
+}
+
+/// The same place in the block of the given rank.
+GPUKIT_DEVICE shared_address in_block(int rank, shared_address local) {
+  shared_address remote = 0;
+  asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(remote) : "r"(local), "r"(rank));
+  return remote;
+}
+
+GPUKIT_DEVICE std::uint32_t bits_of(float value) { return __float_as_uint(value); }
+GPUKIT_DEVICE std::uint32_t bits_of(std::int32_t value) { return static_cast<std::uint32_t>(value); }
+
+template <class T>
+GPUKIT_DEVICE void store_four(shared_address to, const T* values) {
+  asm volatile("st.shared.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(to), "r"(bits_of(values[0])), "r"(bits_of(values[1])),
+               "r"(bits_of(values[2])), "r"(bits_of(values[3]))
+               : "memory");
+}
+
+/// The same into any block of the cluster, counting the bytes on a barrier in that block.
+template <class T>
+GPUKIT_DEVICE void send_four(shared_address to, const T* values, shared_address barrier) {
+  asm volatile(
+      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];" ::"r"(to),
+      "r"(bits_of(values[0])), "r"(bits_of(values[1])), "r"(bits_of(values[2])), "r"(bits_of(values[3])), "r"(barrier)
+      : "memory");
+}
+
+/// Two floats as one register of 16-bit floats, `low` at the lower address.
+template <class Output>
+GPUKIT_DEVICE std::uint32_t pack_pair(float low, float high) {
+  std::uint32_t pair = 0;
+  if constexpr (std::is_same_v<Output, half>) {
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  } else {
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  }
+  return pair;
+}
+
+/// Stores four 8x8 matrices of 16-bit values, held as accumulators are. Lane l says where row l % 8 of matrix l / 8
+/// goes.
+GPUKIT_DEVICE void store_matrices(shared_address row, const std::uint32_t* pairs) {
+  asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(row), "r"(pairs[0]),
+               "r"(pairs[1]), "r"(pairs[2]), "r"(pairs[3])
+               : "memory");
+}
+
+}  // namespace gpukit::detail::hopper
+
+#endif

@@ -1,0 +1,63 @@
+// Hopper's instructions for warps, warpgroups and clusters.
+#pragma once
+
+#include <cstdint>
+#include <gpukit/runtime/hopper.hpp>
+
+#if GPUKIT_HOPPER_DEVICE
+
+namespace gpukit::detail::hopper {
+
+inline constexpr int warp_size = 32;
+inline constexpr int warps_per_group = 4;
+
+GPUKIT_DEVICE int lane() { return static_cast<int>(threadIdx.x) % warp_size; }
+
+/// Through a shuffle, from which the compiler learns that it is the same in every lane.
+GPUKIT_DEVICE int warp_index() { return __shfl_sync(~0U, static_cast<int>(threadIdx.x) / warp_size, 0); }
+
+GPUKIT_DEVICE void synchronize_warp() { __syncwarp(); }
+
+/// True in one lane of the warp, the same one each time.
+GPUKIT_DEVICE bool elect_one_lane() {
+  int elected = 0;
+  asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.s32 %0, 1, 0, p; }" : "=r"(elected));
+  return elected != 0;
+}
+
+/// A warpgroup gives up registers, so that another can take them.
+template <int Registers>
+GPUKIT_DEVICE void shrink_registers_to() {
+  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Registers));
+}
+
+template <int Registers>
+GPUKIT_DEVICE void grow_registers_to() {
+  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Registers));
+}
+
+GPUKIT_DEVICE int rank_in_cluster() {
+  int rank = 0;
+  asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(rank));
+  return rank;
+}
+
+GPUKIT_DEVICE int cluster_index() {
+  int index = 0;
+  asm("mov.u32 %0, %%clusterid.x;" : "=r"(index));
+  return index;
+}
+
+GPUKIT_DEVICE int cluster_count() {
+  int count = 0;
+  asm("mov.u32 %0, %%nclusterid.x;" : "=r"(count));
+  return count;
+}
+
+/// The two halves of a barrier over the cluster's threads. It orders only what publish_barriers released.
+GPUKIT_DEVICE void arrive_in_cluster() { asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory"); }
+GPUKIT_DEVICE void wait_for_cluster() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
+
+}  // namespace gpukit::detail::hopper
+
+#endif

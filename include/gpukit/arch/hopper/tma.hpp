@@ -1,0 +1,60 @@
+// The tensor copy engine (TMA): one thread moves a whole box between global and shared memory.
+#pragma once
+
+#include <cstdint>
+#include <gpukit/arch/hopper/shared_memory.hpp>
+#include <gpukit/runtime/hopper.hpp>
+
+#if GPUKIT_HOPPER_DEVICE
+
+namespace gpukit::detail::hopper {
+
+/// A box's first element, in the coordinates of make_tensor_map.
+struct box_corner {
+  int in_line;
+  int line;
+  int batch;
+};
+
+GPUKIT_DEVICE void prefetch_map(const tensor_map& map) { asm volatile("prefetch.tensormap [%0];" ::"l"(&map)); }
+
+/// Brings the 128 bytes around an address into L2. All writes go through L2, so this never makes a later read stale.
+GPUKIT_DEVICE void prefetch_line(const void* global) { asm volatile("prefetch.global.L2 [%0];" ::"l"(global)); }
+
+GPUKIT_DEVICE void load_box(shared_address to, const tensor_map& map, box_corner from, shared_address barrier) {
+  asm volatile(
+      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5];" ::
+          "r"(to),
+      "l"(&map), "r"(from.in_line), "r"(from.line), "r"(from.batch), "r"(barrier)
+      : "memory");
+}
+
+/// One read from L2 that lands in blocks 0 and 1 of the cluster, and counts on the barrier in each.
+GPUKIT_DEVICE void load_box_for_pair(shared_address to, const tensor_map& map, box_corner from,
+                                     shared_address barrier) {
+  asm volatile(
+      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster "
+      "[%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
+      "l"(&map), "r"(from.in_line), "r"(from.line), "r"(from.batch), "r"(barrier), "h"(std::uint16_t{0b11})
+      : "memory");
+}
+
+/// Each thread that wrote shared memory calls this before the copy engine may read it.
+GPUKIT_DEVICE void publish_to_copy_engine() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+
+GPUKIT_DEVICE void store_box(const tensor_map& map, box_corner to, shared_address from) {
+  asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];" ::"l"(&map),
+               "r"(to.in_line), "r"(to.line), "r"(to.batch), "r"(from)
+               : "memory");
+  asm volatile("cp.async.bulk.commit_group;");
+}
+
+/// Waits until all but this thread's last `Pending` stores have read their shared memory.
+template <int Pending>
+GPUKIT_DEVICE void wait_for_store_reads() {
+  asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(Pending) : "memory");
+}
+
+}  // namespace gpukit::detail::hopper
+
+#endif

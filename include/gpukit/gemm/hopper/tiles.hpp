@@ -1,0 +1,103 @@
+// The compiled forms of the Hopper kernel, and how each divides up a block's threads and shared memory.
+// Plain arithmetic: the planner and the kernel both read it.
+#pragma once
+
+#include <array>
+#include <gpukit/runtime/numeric.hpp>
+
+namespace gpukit::detail::hopper {
+
+/// A step along K is one line of the widest swizzle: 64 halves, 32 floats or 128 bytes.
+inline constexpr int step_bytes = 128;
+inline constexpr int max_cluster_size = 8;
+inline constexpr int max_stages = 16;
+
+inline constexpr int block_shared_bytes = 232448;
+/// Swizzled tiles start at multiples of this.
+inline constexpr int tile_alignment = 1024;
+/// Room to align the tiles, and for the barriers behind them.
+inline constexpr int overhead_bytes = tile_alignment + 512;
+
+/// A warp hands its sums on in patches, each of 16 rows and 32 columns of 32-bit values.
+inline constexpr int patch_rows = 16;
+inline constexpr int patch_columns = 32;
+inline constexpr int patch_bytes = patch_rows * patch_columns * 4;
+
+/// The width of the boxes in which `extent` 16-bit values move when they lie along a line.
+GPUKIT_HOST_DEVICE constexpr int panel_width(int extent) { return extent % 64 == 0 ? 64 : 32; }
+
+struct tile_shape {
+  int m;
+  int n;
+
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int consumer_groups() const { return m == 256 ? 2 : m / 64; }
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int consumer_warps() const { return 4 * consumer_groups(); }
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int sums_per_thread() const { return m * n / (32 * consumer_warps()); }
+
+  /// Whether the consumers need registers from the producer, which must then be a whole warpgroup.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool borrows_registers() const {
+    return consumer_groups() > 1 && m * n > 128 * 128;
+  }
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int threads() const {
+    return 32 * (consumer_warps() + (borrows_registers() ? 4 : 1));
+  }
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int consumer_registers() const {
+    return consumer_groups() == 3 ? 160 : 232;
+  }
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int producer_registers() const { return consumer_groups() == 3 ? 32 : 40; }
+
+  /// Whether a finished tile fits in registers, as 16-bit values, beside the sums of the next one.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool overlaps_stores() const {
+    return sums_per_thread() * 3 / 2 + 40 <= consumer_registers();
+  }
+
+  /// A larger tile's partial sums would leave too few stages.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool splits_in_cluster() const { return m * n <= 128 * 128; }
+
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int stage_bytes() const { return (m + n) * step_bytes; }
+
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int stages_beside(int other_bytes) const {
+    return smaller((block_shared_bytes - overhead_bytes - other_bytes) / stage_bytes(), max_stages);
+  }
+
+  /// Each warp's buffer for results on their way out: two patches, unless that costs a short pipeline a stage.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int staging_bytes_per_warp() const {
+    const int with_two = stages_beside(consumer_warps() * 2 * patch_bytes);
+    const bool costs_a_stage = with_two < 5 && with_two < stages_beside(consumer_warps() * patch_bytes);
+    return costs_a_stage ? patch_bytes : 2 * patch_bytes;
+  }
+
+  /// The memory behind the stages: the warps' buffers, or this block's share of every block's partial sums.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int output_bytes(int cluster_split) const {
+    if (cluster_split == 1) return consumer_warps() * staging_bytes_per_warp();
+    return round_up(m / patch_rows * (n / patch_columns), cluster_split) * patch_bytes;
+  }
+
+  [[nodiscard]] constexpr int stages(int cluster_split) const { return stages_beside(output_bytes(cluster_split)); }
+};
+
+/// Each entry costs every user compile time, so the rarer 8- and 32-bit inputs get fewer.
+template <int InputBytes>
+constexpr auto tile_shapes() {
+  if constexpr (InputBytes == 2) {
+#ifdef GPUKIT_TUNING_TILES
+    return std::array{GPUKIT_TUNING_TILES};
+#else
+    return std::array<tile_shape, 11>{{{256, 192},
+                                       {128, 256},
+                                       {128, 192},
+                                       {128, 160},
+                                       {128, 128},
+                                       {128, 96},
+                                       {128, 64},
+                                       {64, 128},
+                                       {64, 96},
+                                       {64, 64},
+                                       {64, 32}}};
+#endif
+  } else {
+    return std::array<tile_shape, 3>{{{128, 256}, {128, 128}, {64, 64}}};
+  }
+}
+
+}  // namespace gpukit::detail::hopper

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <gpukit/gemm/epilogue.hpp>
+#include <gpukit/gemm/plan.hpp>
+#include <gpukit/runtime/options.hpp>
+#include <optional>
+#include <type_traits>
+
+namespace gpukit {
+inline namespace GPUKIT_RUNTIME {
+
+/// The last argument of gemm. Each setter returns a changed copy:
+/// `gemm_options(stream).epilogue(f).plan(p).scratch(span)`.
+template <class Epilogue>
+class basic_gemm_options : public detail::scratch_options<basic_gemm_options<Epilogue>> {
+  using base = detail::scratch_options<basic_gemm_options>;
+
+ public:
+  using base::base;
+
+  /// C = convert(function(alpha·A·B + beta·C, position)). It replaces an earlier one; op::chain joins several.
+  template <class Function>
+  [[nodiscard]] basic_gemm_options<Function> epilogue(Function function) const {
+    const basic_gemm_options<Function> changed(this->stream(), function, plan_, allows_tf32_);
+    return this->scratch() ? changed.scratch(*this->scratch()) : changed;
+  }
+
+  /// Runs this plan instead of the planner's.
+  [[nodiscard]] basic_gemm_options plan(const gemm_plan& forced) const {
+    basic_gemm_options changed = *this;
+    changed.plan_ = forced;
+    return changed;
+  }
+
+  /// Lets float inputs be rounded to TF32's 10 bits of mantissa, for the matrix units.
+  [[nodiscard]] basic_gemm_options allow_tf32(bool allowed = true) const {
+    basic_gemm_options changed = *this;
+    changed.allows_tf32_ = allowed;
+    return changed;
+  }
+
+  [[nodiscard]] const Epilogue& epilogue() const { return epilogue_; }
+  [[nodiscard]] const std::optional<gemm_plan>& plan() const { return plan_; }
+  [[nodiscard]] bool allows_tf32() const { return allows_tf32_; }
+
+ private:
+  template <class>
+  friend class basic_gemm_options;
+
+  basic_gemm_options(stream_ref stream, const Epilogue& epilogue, const std::optional<gemm_plan>& plan,
+                     bool allows_tf32)
+      : base(stream), epilogue_(epilogue), plan_(plan), allows_tf32_(allows_tf32) {}
+
+  Epilogue epilogue_;
+  std::optional<gemm_plan> plan_;
+  bool allows_tf32_ = false;
+};
+
+using gemm_options = basic_gemm_options<op::unchanged>;
+
+}  // namespace GPUKIT_RUNTIME
+
+namespace detail {
+inline namespace GPUKIT_RUNTIME {
+
+// The epilogue's type has to be deduced, so gemm converts whatever names a stream by hand.
+
+template <class Epilogue>
+const basic_gemm_options<Epilogue>& as_gemm_options(const basic_gemm_options<Epilogue>& options) {
+  return options;
+}
+
+template <class Stream>
+gemm_options as_gemm_options(const Stream& stream) {
+  if constexpr (std::is_integral_v<Stream>) {
+    require(stream == 0, "gemm", "the stream is the integer ", stream, "; only 0 names a stream");
+    return {};
+  } else {
+    return gemm_options(stream);
+  }
+}
+
+}  // namespace GPUKIT_RUNTIME
+}  // namespace detail
+}  // namespace gpukit

@@ -1,0 +1,207 @@
+// Chooses how to run a GEMM: a pure function of its description and the device's.
+#pragma once
+
+#include <climits>
+#include <cstdint>
+#include <gpukit/gemm/cost_model.hpp>
+#include <gpukit/gemm/description.hpp>
+#include <gpukit/gemm/hopper/tiles.hpp>
+#include <gpukit/gemm/plan.hpp>
+#include <gpukit/gemm/scratch_layout.hpp>
+#include <gpukit/runtime/error.hpp>
+#include <initializer_list>
+#include <vector>
+
+namespace gpukit::detail {
+inline namespace GPUKIT_RUNTIME {
+
+/// Someone else's array, whatever its length.
+template <class T>
+class list_view {
+ public:
+  list_view() = default;
+  template <std::size_t Size>
+  list_view(const std::array<T, Size>& items) : begin_(items.data()), end_(items.data() + Size) {}
+
+  [[nodiscard]] const T* begin() const { return begin_; }
+  [[nodiscard]] const T* end() const { return end_; }
+
+ private:
+  const T* begin_ = nullptr;
+  const T* end_ = nullptr;
+};
+
+/// The kernels that were compiled for the call's vendor and types.
+struct gemm_kernels {
+  list_view<tiled_variant> tiled;
+  list_view<hopper::tile_shape> hopper;
+
+  /// Null if the plan is not for one of the tiled forms.
+  [[nodiscard]] const tiled_variant* find_tiled(const gemm_plan& plan) const {
+    for (const tiled_variant& variant : tiled) {
+      if (variant.kernel == plan.kernel && variant.tile_m == plan.tile_m && variant.tile_n == plan.tile_n)
+        return &variant;
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] bool has_hopper(const gemm_plan& plan) const {
+    for (const hopper::tile_shape& tile : hopper) {
+      if (tile.m == plan.tile_m && tile.n == plan.tile_n) return true;
+    }
+    return false;
+  }
+};
+
+class planner {
+ public:
+  planner(const gemm_description& gemm, const gemm_device& device, gemm_kernels kernels)
+      : gemm_(gemm), device_(device), kernels_(kernels) {}
+
+  [[nodiscard]] const gemm_description& gemm() const { return gemm_; }
+  [[nodiscard]] const gemm_device& device() const { return device_; }
+
+  [[nodiscard]] gemm_plan best() const {
+    gemm_plan best;
+    for_each_plan([&](const gemm_plan& plan) {
+      if (best.tile_m == 0 || plan.estimated_microseconds < best.estimated_microseconds) best = plan;
+    });
+    require(best.tile_m != 0, "gemm", "no kernel can run ", gemm_.batches, " of ", gemm_.m, "x", gemm_.n, "x", gemm_.k,
+            ": the limit is 2^31 - 1 tiles of C and as many steps along K");
+    return best;
+  }
+
+  /// Cheapest first, and among equals in the order in which best() meets them.
+  [[nodiscard]] std::vector<gemm_plan> all() const {
+    std::vector<gemm_plan> plans;
+    for_each_plan([&](const gemm_plan& plan) {
+      auto place = plans.end();
+      while (place != plans.begin() && plan.estimated_microseconds < (place - 1)->estimated_microseconds) --place;
+      plans.insert(place, plan);
+    });
+    return plans;
+  }
+
+  /// Completes the user's choices, or throws with the reason why they cannot run.
+  [[nodiscard]] gemm_plan adopt(const gemm_plan& choices) const {
+    if (const char* const reason = objection(choices)) {
+      require(false, "gemm", "the plan \"", to_string(choices), "\" cannot run: ", reason);
+    }
+    return completed(choices);
+  }
+
+ private:
+  template <class Visit>
+  void for_each_plan(const Visit& visit) const {
+    const auto offer = [&](const gemm_plan& choices) {
+      if (objection(choices) != nullptr) return;
+      const gemm_plan plan = completed(choices);
+      if (plan.scratch_bytes <= gemm_.scratch_limit) visit(plan);
+    };
+    // Where the tiles leave half of the `slots` empty, also fill them by splitting K through scratch.
+    const auto offer_with_split = [&](gemm_plan choices, std::int64_t slots) {
+      offer(choices);
+      const std::int64_t room = slots / larger(count_tiles(choices), 1);
+      choices.scratch_split = static_cast<int>(smaller(room, count_steps(choices) / choices.cluster_split / 2));
+      if (choices.scratch_split > 1) offer(choices);
+    };
+
+    for (const tiled_variant& variant : kernels_.tiled) {
+      offer_with_split({variant.kernel, variant.tile_m, variant.tile_n},
+                       std::int64_t{device_.multiprocessors} * variant.blocks_per_multiprocessor);
+    }
+    if (device_.clusters[1] == 0) return;
+    for (const auto [m, n] : kernels_.hopper) {
+      const gemm_plan alone{gemm_kernel::hopper, m, n};
+      offer_with_split(alone, device_.clusters[1]);
+      if (gemm_.m > m) offer({gemm_kernel::hopper, m, n, 2, 1});
+      if (gemm_.n > n) offer({gemm_kernel::hopper, m, n, 1, 2});
+      // A cluster that splits K ends after one tile, so more than two waves of them never pay.
+      const std::int64_t tiles = count_tiles(alone);
+      for (int split = 2; split <= hopper::max_cluster_size && tiles <= 2 * std::int64_t{device_.clusters[split]};
+           ++split) {
+        offer_with_split({gemm_kernel::hopper, m, n, 1, 1, split}, device_.clusters[split]);
+      }
+    }
+  }
+
+  /// A pair's two tiles count as one.
+  [[nodiscard]] std::int64_t count_tiles(const gemm_plan& plan) const {
+    return ceil_div(gemm_.m, std::int64_t{plan.tile_m} * plan.cluster_m) *
+           ceil_div(gemm_.n, std::int64_t{plan.tile_n} * plan.cluster_n) * gemm_.batches;
+  }
+
+  [[nodiscard]] std::int64_t count_steps(const gemm_plan& plan) const {
+    if (plan.kernel == gemm_kernel::hopper) return ceil_div(gemm_.k * gemm_.input_bytes, hopper::step_bytes);
+    return ceil_div(gemm_.k, kernels_.find_tiled(plan)->tile_k);
+  }
+
+  /// Null if the plan can run.
+  [[nodiscard]] const char* objection(const gemm_plan& plan) const {
+    if (smaller(smaller(plan.cluster_m, plan.cluster_n), smaller(plan.cluster_split, plan.scratch_split)) < 1) {
+      return "a cluster's side or a split is less than 1";
+    }
+    if (const char* const reason =
+            plan.kernel == gemm_kernel::hopper ? hopper_objection(plan) : tiled_objection(plan)) {
+      return reason;
+    }
+    const std::int64_t steps = count_steps(plan);
+    const std::int64_t parts = std::int64_t{plan.cluster_split} * plan.scratch_split;
+    if (parts > larger(steps, 1)) return "it splits K into more parts than K has steps";
+    if (plan.scratch_split > 1 && gemm_.batches * gemm_.m * gemm_.n > INT_MAX)
+      return "C is too large to split K through scratch";
+    // Each kernel counts past its last tile by up to a grid.
+    const int most_tiles = plan.kernel == gemm_kernel::hopper ? INT_MAX / 2 : INT_MAX;
+    if (steps > INT_MAX || count_tiles(plan) > most_tiles / parts) return "it has too many tiles or steps for 32 bits";
+    return nullptr;
+  }
+
+  [[nodiscard]] const char* tiled_objection(const gemm_plan& plan) const {
+    const tiled_variant* const variant = kernels_.find_tiled(plan);
+    if (variant == nullptr) return "there is no such kernel for this vendor and these types";
+    if (plan.cluster_m != 1 || plan.cluster_n != 1 || plan.cluster_split != 1)
+      return "the tiled kernel has no clusters";
+    if (variant->min_architecture > device_.architecture) return "this file was built for an older architecture";
+    if (variant->shared_bytes > device_.shared_bytes_per_block) return "the device has too little shared memory";
+    if (variant->is_tf32 && !gemm_.allows_tf32) return "it rounds to TF32, which needs allow_tf32()";
+    return nullptr;
+  }
+
+  [[nodiscard]] const char* hopper_objection(const gemm_plan& plan) const {
+    constexpr std::int64_t longest_side = INT_MAX - 1024;  // a tile may overhang
+    if (!kernels_.has_hopper(plan)) return "there is no such kernel for this vendor and these types";
+    if (device_.clusters[1] == 0) return "it needs a Hopper GPU and a build for sm_90a";
+    if (gemm_.input_bytes == 4 && !gemm_.allows_tf32) return "it rounds to TF32, which needs allow_tf32()";
+    if (smaller(smaller(gemm_.m, gemm_.n), smaller(gemm_.k, gemm_.batches)) == 0)
+      return "the copy engine takes no empty matrix";
+    if (larger(larger(gemm_.m, gemm_.n), gemm_.k) > longest_side)
+      return "the copy engine's limit for a side is just under 2^31";
+    const std::int64_t sharers = std::int64_t{plan.cluster_m} * plan.cluster_n;
+    if (sharers > 2 || (sharers == 2 && plan.cluster_split > 1) || plan.cluster_split > hopper::max_cluster_size) {
+      return "a cluster is either a pair along M or N, or up to 8 blocks that split K";
+    }
+    if (device_.clusters[sharers * plan.cluster_split] == 0) return "no cluster of that size fits on this device";
+    if (plan.cluster_split > 1 && !hopper::tile_shape{plan.tile_m, plan.tile_n}.splits_in_cluster()) {
+      return "the tile is too large to split K in a cluster";
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] gemm_plan completed(gemm_plan plan) const {
+    const bool is_hopper = plan.kernel == gemm_kernel::hopper;
+    plan.repacks_a = is_hopper && needs_repacking(gemm_.a, gemm_.input_bytes);
+    plan.repacks_b = is_hopper && needs_repacking(gemm_.b, gemm_.input_bytes);
+    plan.scratch_bytes = scratch_layout(gemm_, plan).end;
+    const double kernel = is_hopper ? cost::of_hopper(gemm_, device_, plan)
+                                    : cost::of_tiled(gemm_, device_, *kernels_.find_tiled(plan), plan.scratch_split);
+    plan.estimated_microseconds = kernel + cost::of_scratch(gemm_, plan);
+    return plan;
+  }
+
+  gemm_description gemm_;
+  gemm_device device_;
+  gemm_kernels kernels_;
+};
+
+}  // namespace GPUKIT_RUNTIME
+}  // namespace gpukit::detail

@@ -1,0 +1,106 @@
+// The host's side of Hopper's features: tensor maps for the copy engine (TMA), and room for clusters.
+//   GPUKIT_HOPPER_HOST     this toolkit can launch Hopper kernels
+//   GPUKIT_HOPPER_DEVICE   this pass compiles for sm_90a. -arch=sm_90a also makes a plain compute_90 pass, which does
+//   not
+#pragma once
+
+#include <gpukit/runtime/error.hpp>
+
+#if GPUKIT_NVIDIA_TOOLKIT >= 12000 && !defined(GPUKIT_HOST_ONLY)
+#define GPUKIT_HOPPER_HOST 1
+#else
+#define GPUKIT_HOPPER_HOST 0
+#endif
+
+#if GPUKIT_HOPPER_HOST && defined(__CUDA_ARCH_FEAT_SM90_ALL)
+#define GPUKIT_HOPPER_DEVICE 1
+// The copy engine reads tensor maps where they lie among the kernel's parameters. Older chips reject the word.
+#define GPUKIT_GRID_CONSTANT __grid_constant__
+#else
+#define GPUKIT_HOPPER_DEVICE 0
+#define GPUKIT_GRID_CONSTANT
+#endif
+
+#if GPUKIT_HOPPER_HOST
+
+#include <cuda.h>
+
+#include <cstdint>
+#include <gpukit/matrix/view.hpp>
+#include <gpukit/runtime/numeric.hpp>
+#include <type_traits>
+
+namespace gpukit::detail {
+
+using tensor_map = CUtensorMap;
+
+/// Asks the runtime for the driver's function, so that users need not link libcuda.
+inline auto* find_tensor_map_encoder() {
+  constexpr const char* name = "cuTensorMapEncodeTiled";
+  void* found = nullptr;
+#if GPUKIT_NVIDIA_TOOLKIT >= 12050
+  check(cudaGetDriverEntryPointByVersion(name, &found, 12000, cudaEnableDefault), "looking up ", name);
+#else
+  check(cudaGetDriverEntryPoint(name, &found, cudaEnableDefault), "looking up ", name);
+#endif
+  if (found == nullptr) check(cudaErrorSymbolNotFound, "looking up ", name);
+  return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(found);
+}
+
+/// The piece that one instruction moves. A line of it is 64 or 128 bytes, and is swizzled over that width.
+struct tensor_box {
+  int line_length;
+  int lines;
+};
+
+/// Describes `view` with the coordinates (place in a line, line, batch). Its pointer and strides are multiples of
+/// 16 bytes. Loads give zeros outside it; stores are clipped, but only to 16 bytes. Floats are loaded as TF32.
+template <class T, layout Layout>
+tensor_map make_tensor_map(const matrix_view<T, Layout>& view, tensor_box box) {
+  static auto* const encode = find_tensor_map_encoder();
+  constexpr CUtensorMapDataType type = sizeof(T) == 1   ? CU_TENSOR_MAP_DATA_TYPE_UINT8
+                                       : sizeof(T) == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
+                                                        : CU_TENSOR_MAP_DATA_TYPE_TFLOAT32;
+  const auto wide = [](std::int64_t value) { return static_cast<cuuint64_t>(value); };
+  // The stride of a dimension with one entry is never used, but is checked.
+  const auto stride = [&](std::int64_t entries, std::int64_t elements) {
+    return entries > 1 ? wide(elements) * sizeof(T) : 16;
+  };
+  const std::int64_t batches = view.batch_stride == 0 ? 1 : view.batch_count;
+  const cuuint64_t sizes[] = {wide(view.line_length()), wide(view.lines()), wide(batches)};
+  const cuuint64_t strides[] = {stride(view.lines(), view.leading_dimension), stride(batches, view.batch_stride)};
+  const cuuint32_t box_sizes[] = {static_cast<cuuint32_t>(box.line_length), static_cast<cuuint32_t>(box.lines), 1};
+  const cuuint32_t steps[] = {1, 1, 1};
+  const auto swizzle = box.line_length * sizeof(T) == 128 ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_64B;
+
+  tensor_map map;
+  const auto try_encoding = [&] {
+    return encode(&map, type, 3, const_cast<std::remove_const_t<T>*>(view.data), sizes, strides, box_sizes, steps,
+                  CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+                  CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+  };
+  CUresult result = try_encoding();
+  if (result == CUDA_ERROR_INVALID_CONTEXT || result == CUDA_ERROR_CONTEXT_IS_DESTROYED) {
+    // The runtime gives a thread its context only when one of its own calls needs it.
+    int device = 0;
+    check(cudaGetDevice(&device), "asking for the current device");
+    check(cudaSetDevice(device), "starting device ", device);
+    result = try_encoding();
+  }
+  check(static_cast<cudaError_t>(result), "describing a ", view.rows, "x", view.columns, " matrix to the copy engine");
+  return map;
+}
+
+/// How many clusters of `size` blocks run at once. The chip's groups of multiprocessors differ in size from card to
+/// card, so this is no simple division. 0 if none fits.
+inline int count_resident_clusters(const void* kernel, int threads, std::size_t shared_bytes, int size) {
+  const api::extended_launch launch(size, threads, shared_bytes, nullptr, {false, size});
+  int clusters = 0;
+  discard(api::allow_shared_bytes(kernel, shared_bytes));
+  discard(cudaOccupancyMaxActiveClusters(&clusters, kernel, launch.get()));
+  return clusters;
+}
+
+}  // namespace gpukit::detail
+
+#endif

@@ -1,0 +1,167 @@
+// gpukit-bench gemm: gpukit beside the faster of cuBLAS and tuned cuBLASLt.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <stdexcept>
+
+#include "harness/command.hpp"
+#include "harness/vendors.hpp"
+#include "versus/gemm/present.hpp"
+#include "versus/gemm/sets.hpp"
+#include "versus/gemm/subject.hpp"
+
+namespace bench::gemm {
+namespace {
+
+using gpukit::timing_mode;
+
+void require(bool holds, const std::string& complaint) {
+  if (!holds) throw std::invalid_argument(complaint);
+}
+
+std::unique_ptr<peer_library> open_peers([[maybe_unused]] gpukit::stream_ref stream) {
+  if constexpr (is_simulated) {
+    return open_host_reference();
+  } else {
+    return open_cublas(stream);
+  }
+}
+
+/// Each type, layout and epilogue costs seconds of compile time, so only plain half is here in every layout.
+void require_compiled(const gemm_case& problem) {
+  require(!problem.has_bias_gelu || problem.type == element::half,
+          "--epilogue bias-gelu is built for --type half only");
+  const bool has_every_layout = problem.type == element::half && !problem.has_bias_gelu;
+  require(
+      has_every_layout || problem.layout == usual_layout(problem.type),
+      fmt::format("--layout is {}, but this program has {} only as {} (the library has every layout)", problem.layout,
+                  problem.has_bias_gelu ? "bias-gelu" : name_of(problem.type), usual_layout(problem.type)));
+}
+
+class gemm_command : public command {
+  std::vector<option> options() override {
+    return {
+        {"--shape", &shapes_, "MxNxK, one or more"},
+        {"--set",
+         &set_,
+         "A list of cases; standard if there is no --shape",
+         {"standard", "mixed", "unaligned", "types"}},
+        {"--seed", &seed_, "Of --set mixed"},
+        {"--mode",
+         &modes_,
+         "One or more; stream, mixed and single if not given",
+         {"stream", "mixed", "single", "sustained"}},
+        {"--layout",
+         &layout_,
+         "Of A, B and C: row-major or column-major",
+         {"rrr", "rcr", "crr", "ccr", "rrc", "rcc", "crc", "ccc"}},
+        {"--type", &type_, "Of A and B; half if not given", {"half", "bfloat16", "float", "tf32", "double", "int8"}},
+        {"--batch", &batch_, "Matrices in a strided batch"},
+        {"--epilogue", &epilogue_, "Fused into the GEMM", {"bias-gelu"}},
+        {"--kernel", &kernel_, "Force the best plan of this kernel", kernel_names()},
+        {"--plans", &plan_count_, "Also time this many of the cheapest plans, and give the planner's regret"},
+        {"--list", &only_list_, "Name the cases and run nothing"}};
+  }
+
+  bool run(report& results) override {
+    const std::vector<gemm_case> cases = chosen_cases();
+    if (only_list_) {
+      for (const gemm_case& problem : cases)
+        fmt::print("{:30} {:13} {}\n", problem.name(), problem.group, problem.origin);
+      return true;
+    }
+    for (const gemm_case& problem : cases) {
+      require(!is_simulated || problem.flops() <= 2e9,
+              problem.name() + " is too large for the simulator, which takes up to 10^9 multiply-adds");
+    }
+    if (!set_.empty()) results.summary.emplace_back("set", set_);
+    if (set_ == "mixed") results.summary.emplace_back("seed", seed_);
+    return run_cases(cases, chosen_modes(), results);
+  }
+
+  /// A case that fails is reported, and costs the others nothing.
+  bool run_cases(const std::vector<gemm_case>& cases, const std::vector<timing_mode>& modes, report& results) const {
+    const gpukit::stream stream;
+    const std::unique_ptr<peer_library> library = open_peers(stream);
+    std::vector<std::vector<outcome>> by_mode(modes.size());
+    bool passed = true;
+    for (const gemm_case& problem : cases) {
+      try {
+        const std::vector<outcome> outcomes = run_contest(problem, modes, plan_count_, *library, stream);
+        for (std::size_t mode = 0; mode < modes.size(); ++mode) {
+          by_mode[mode].push_back(outcomes[mode]);
+          passed = passed && outcomes[mode].is_right();
+        }
+      } catch (const std::exception& failure) {
+        const bool is_skip = set_ == "types" && dynamic_cast<const unsupported*>(&failure) != nullptr;
+        fmt::print(stderr, "{}: {}: {}\n", is_skip ? "skipped" : "error", problem.name(), failure.what());
+        results.results.push_back(
+            {{"kind", is_skip ? "skipped" : "failed"}, {"case", problem.name()}, {"reason", failure.what()}});
+        passed = passed && is_skip;
+      }
+    }
+    for (std::size_t mode = 0; mode < modes.size(); ++mode) present(modes[mode], by_mode[mode], results);
+    return passed;
+  }
+
+  [[nodiscard]] std::vector<gemm_case> named_cases() const {
+    if (set_ == "mixed") return mixed_set(seed_);
+    if (set_ == "unaligned") return unaligned_set();
+    if (set_ == "types") return types_set(is_simulated ? 128 : 4096);
+    if (shapes_.empty()) return is_simulated && set_.empty() ? small_set() : standard_set();
+    std::vector<gemm_case> cases(shapes_.size());
+    std::transform(shapes_.begin(), shapes_.end(), cases.begin(), parse_shape);
+    return cases;
+  }
+
+  [[nodiscard]] std::vector<gemm_case> chosen_cases() const {
+    require(shapes_.empty() || set_.empty(), "give --shape or --set, not both");
+    require(batch_ >= 1, fmt::format("--batch is {}, but must be at least 1", batch_));
+    require(plan_count_ >= 0, fmt::format("--plans is {}, which is negative", plan_count_));
+    std::vector<gemm_case> cases = named_cases();
+    if (set_ == "types") {
+      require(layout_.empty() && type_.empty() && epilogue_.empty() && kernel_.empty() && batch_ == 1,
+              "--set types chooses its own layouts, types, batches, epilogues and kernels");
+      return cases;
+    }
+    for (gemm_case& problem : cases) {
+      if (!type_.empty()) problem.type = element_named(type_);
+      if (problem.type != element::half || !epilogue_.empty()) problem.layout = usual_layout(problem.type);
+      if (!layout_.empty()) problem.layout = layout_;
+      problem.batch = batch_;
+      problem.has_bias_gelu = !epilogue_.empty();
+      problem.kernel = kernel_;
+      require_compiled(problem);
+    }
+    return cases;
+  }
+
+  /// The simulator's times mean nothing, so one mode is enough there.
+  [[nodiscard]] std::vector<timing_mode> chosen_modes() const {
+    if (modes_.empty() && is_simulated) return {timing_mode::stream};
+    std::vector<timing_mode> modes;
+    for (const auto mode : {timing_mode::stream, timing_mode::mixed, timing_mode::single, timing_mode::sustained}) {
+      const bool is_named = std::find(modes_.begin(), modes_.end(), name_of(mode)) != modes_.end();
+      if (modes_.empty() ? mode != timing_mode::sustained : is_named) modes.push_back(mode);
+    }
+    return modes;
+  }
+
+  std::vector<std::string> shapes_;
+  std::string set_;
+  std::int64_t seed_ = 1;
+  std::vector<std::string> modes_;
+  std::string layout_;
+  std::string type_;
+  int batch_ = 1;
+  std::string epilogue_;
+  std::string kernel_;
+  int plan_count_ = 0;
+  bool only_list_ = false;
+};
+
+const registration<gemm_command> registered("gemm", "Check and time GEMM beside cuBLAS and tuned cuBLASLt");
+
+}  // namespace
+}  // namespace bench::gemm

@@ -1,0 +1,179 @@
+#include <algorithm>
+#include <cstddef>
+#include <gpukit/measure.hpp>
+#include <utility>
+
+#include "harness/vendors.hpp"
+#include "versus/gemm/contest.hpp"
+#include "versus/gemm/subject.hpp"
+
+namespace bench::gemm {
+namespace {
+
+using gpukit::milliseconds;
+using gpukit::timing_mode;
+
+/// The time limit leaves a call of 0.1 s its seven rounds. Small shapes end on the count of samples long before.
+gpukit::measure_options race_options(timing_mode mode, gpukit::stream_ref stream) {
+  const auto options = gpukit::measure_options(stream).mode(mode).precision(0.005).sample_size(milliseconds(5));
+  if (is_simulated)
+    return options.samples(1, 1).sample_size(milliseconds(0)).warm_up(milliseconds(0)).time_limit(milliseconds(0));
+  if (mode == timing_mode::sustained) return options.time_limit(milliseconds(600));
+  return (mode == timing_mode::single ? options.samples(31, 46) : options.samples(9, 15)).time_limit(milliseconds(650));
+}
+
+/// For ranking many candidates: `rounds` short samples each, or fewer where calls are long.
+gpukit::measure_options trial_options(timing_mode mode, int rounds, gpukit::stream_ref stream) {
+  return gpukit::measure_options(stream)
+      .mode(mode)
+      .warm_up(milliseconds(0))
+      .sample_size(milliseconds(1), 10 * rounds)
+      .samples(rounds, rounds)
+      .time_limit(milliseconds(rounds * rounds));
+}
+
+gpukit::contender checked(std::string name, gemm_call call, gemm_data& data, double* error = nullptr) {
+  return {std::move(name),
+          [&data, call = std::move(call)](gpukit::stream_ref, std::int64_t index) { call(data.for_call(index)); },
+          [&data, error] {
+            const double found = data.take_error();
+            if (error != nullptr) *error = found;
+            return found <= data.tolerance();
+          }};
+}
+
+/// The `count` fastest, fastest first. A wrong one comes last.
+std::vector<gpukit::contender> fastest(const std::vector<gpukit::contender>& field, std::size_t count,
+                                       const gpukit::measure_options& options) {
+  if (field.size() <= count) return field;
+  const gpukit::comparison trial = gpukit::compare(field, options);
+  std::vector<std::pair<double, std::size_t>> ranking;
+  for (std::size_t index = 0; index < field.size(); ++index) {
+    ranking.emplace_back(trial[index].has_time() ? trial[index].median.count() : HUGE_VAL, index);
+  }
+  std::sort(ranking.begin(), ranking.end());
+  std::vector<gpukit::contender> best;
+  for (std::size_t place = 0; place < count; ++place) best.push_back(field[ranking[place].second]);
+  return best;
+}
+
+/// A quick heat for all of a peer's algorithms, then a final for three, so that one noisy sample decides nothing.
+std::vector<gpukit::contender> tuned_peers(peer_library& library, gemm_data& data) {
+  std::vector<gpukit::contender> winners;
+  for (const peer& each : library.peers(data.problem())) {
+    std::vector<gpukit::contender> field;
+    for (const gemm_call& algorithm : each.algorithms) field.push_back(checked(each.name, algorithm, data));
+    field = fastest(field, 3, trial_options(timing_mode::stream, 2, data.stream()));
+    field = fastest(field, 1, trial_options(timing_mode::stream, 5, data.stream()));
+    winners.insert(winners.end(), field.begin(), field.end());
+  }
+  return winners;
+}
+
+/// gpukit's side of a case, with its data and the right answer.
+class entry {
+ public:
+  entry(const gemm_case& problem, peer_library& library, gpukit::stream_ref stream) : data_(problem, stream) {
+    const auto make = problem.has_bias_gelu           ? bias_gelu_subject
+                      : problem.type == element::half ? half_subject
+                                                      : other_type_subject;
+    subject_ = make(problem, data_.for_call(0), stream);
+    if (!problem.kernel.empty()) keep_only(problem.kernel);
+    library.compute_reference(data_);
+  }
+
+  gemm_data& data() { return data_; }
+  [[nodiscard]] gpukit::gemm_plan plan() const { return forced_.value_or(subject_.chosen_plan); }
+
+  gpukit::contender contender(double* error = nullptr) { return with_plan(forced_, error); }
+
+  std::vector<timed_plan> time_plans(int count, timing_mode mode) {
+    std::vector<gpukit::gemm_plan> plans{plan()};
+    for (const gpukit::gemm_plan& other : subject_.plans) {
+      if (other != plan() && static_cast<int>(plans.size()) < count) plans.push_back(other);
+    }
+    std::vector<gpukit::contender> field;
+    for (const gpukit::gemm_plan& each : plans) field.push_back(with_plan(each));
+
+    const gpukit::measure_options options = race_options(mode, data_.stream());
+    const bool is_brief = !is_simulated && mode != timing_mode::sustained;
+    const gpukit::comparison race = gpukit::compare(
+        field, is_brief ? trial_options(mode, mode == timing_mode::single ? 15 : 5, data_.stream()) : options);
+    std::vector<timed_plan> timed;
+    for (std::size_t index = 0; index < plans.size(); ++index) {
+      timed.push_back({plans[index], race[index], race.ratio(index).value});
+    }
+    return timed;
+  }
+
+ private:
+  gpukit::contender with_plan(const std::optional<gpukit::gemm_plan>& plan, double* error = nullptr) {
+    return checked("gpukit", [this, plan](const operands& on) { subject_.enqueue(on, plan); }, data_, error);
+  }
+
+  void keep_only(const std::string& kernel) {
+    const auto is_another = [&, names = kernel_names()](const gpukit::gemm_plan& plan) {
+      return names.at(static_cast<std::size_t>(plan.kernel)) != kernel;
+    };
+    std::vector<gpukit::gemm_plan>& plans = subject_.plans;
+    plans.erase(std::remove_if(plans.begin(), plans.end(), is_another), plans.end());
+    if (plans.empty()) throw unsupported("the " + kernel + " kernel cannot run it on this device");
+    forced_ = plans.front();
+  }
+
+  gemm_data data_;
+  subject subject_;
+  std::optional<gpukit::gemm_plan> forced_;
+};
+
+}  // namespace
+
+const rival* outcome::fastest_peer() const {
+  const rival* best = nullptr;
+  for (const rival& each : peers) {
+    if (each.time.has_time() && (best == nullptr || each.ratio.value < best->ratio.value)) best = &each;
+  }
+  return best;
+}
+
+double outcome::regret() const {
+  double best = 1;
+  for (const timed_plan& each : plans) best = std::max(best, each.speed);
+  return best - 1;
+}
+
+bool outcome::is_right() const {
+  const auto has_time = [](const auto& each) { return each.time.has_time(); };
+  return time.has_time() && (!plain || has_time(*plain)) && std::all_of(peers.begin(), peers.end(), has_time) &&
+         std::all_of(plans.begin(), plans.end(), has_time);
+}
+
+std::vector<outcome> run_contest(const gemm_case& problem, const std::vector<timing_mode>& modes, int plan_count,
+                                 peer_library& library, gpukit::stream_ref stream) {
+  entry ours(problem, library, stream);
+  double error = 0;
+  std::vector<gpukit::contender> field = tuned_peers(library, ours.data());
+  const std::size_t peer_count = field.size();
+  field.insert(field.begin(), ours.contender(&error));
+
+  std::optional<entry> plain;
+  if (problem.has_bias_gelu || problem.type == element::bfloat16) {
+    gemm_case in_half = problem;
+    in_half.type = element::half;
+    in_half.has_bias_gelu = false;
+    field.push_back(plain.emplace(in_half, library, stream).contender());
+  }
+
+  std::vector<outcome> outcomes;
+  for (const timing_mode mode : modes) {
+    const gpukit::comparison race = gpukit::compare(field, race_options(mode, stream).flops(problem.flops()));
+    const auto rival_at = [&](std::size_t index) { return rival{race[index], race.ratio(0, index)}; };
+    outcome& found = outcomes.emplace_back(outcome{problem, ours.plan(), race[0], error, {}, {}, {}});
+    for (std::size_t index = 1; index <= peer_count; ++index) found.peers.push_back(rival_at(index));
+    if (plain) found.plain = rival_at(field.size() - 1);
+    if (plan_count > 0) found.plans = ours.time_plans(plan_count, mode);
+  }
+  return outcomes;
+}
+
+}  // namespace bench::gemm

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <gpukit/runtime.hpp>
+
+#include "versus/gemm/case.hpp"
+
+namespace bench::gemm {
+
+/// Device memory for one call. The matrices of a batch lie end to end.
+struct operands {
+  const void* a;
+  const void* b;
+  void* c;
+  /// One half for each column of C.
+  const void* bias;
+};
+
+/// A case's matrices, in as many sets as it takes for calls that rotate over them to miss L2.
+class gemm_data {
+ public:
+  /// Inputs are uniform over [-1, 1), or over all of int8. The first set's C is poisoned.
+  gemm_data(const gemm_case& problem, gpukit::stream_ref stream);
+
+  [[nodiscard]] const gemm_case& problem() const { return problem_; }
+  [[nodiscard]] gpukit::stream_ref stream() const { return stream_; }
+  [[nodiscard]] operands for_call(std::int64_t call);
+  /// The first set's inputs, with the place for the right answer as C.
+  [[nodiscard]] operands for_reference();
+
+  /// The largest error of an element of the first set's C, over the size of that element plus that of a typical one.
+  /// Infinite if one is NaN. Poisons C again, for the next contender.
+  double take_error();
+  /// What rounding can explain.
+  [[nodiscard]] double tolerance() const;
+
+ private:
+  void poison_output();
+
+  gemm_case problem_;
+  gpukit::stream_ref stream_;
+  std::int64_t sets_;
+  gpukit::device_buffer<std::byte> a_;
+  gpukit::device_buffer<std::byte> b_;
+  gpukit::device_buffer<std::byte> c_;
+  gpukit::device_buffer<std::byte> expected_;
+  gpukit::device_buffer<gpukit::half> bias_;
+  gpukit::device_buffer<float> errors_;
+};
+
+template <class Input, class Output>
+struct element_types {
+  using input = Input;
+  using output = Output;
+};
+
+/// Calls `body(element_types<Input, Output>{})`.
+template <class Body>
+void with_types(element type, const Body& body) {
+  switch (type) {
+    case element::half: return body(element_types<gpukit::half, gpukit::half>{});
+    case element::bfloat16: return body(element_types<gpukit::bfloat16, gpukit::bfloat16>{});
+    case element::fp32:
+    case element::tf32: return body(element_types<float, float>{});
+    case element::int8: return body(element_types<std::int8_t, std::int32_t>{});
+    case element::fp64:
+      if constexpr (gpukit::vendor::native::has_fp64) body(element_types<double, double>{});
+  }
+}
+
+}  // namespace bench::gemm

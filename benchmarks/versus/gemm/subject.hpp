@@ -1,0 +1,35 @@
+// gpukit's GEMM with its types erased, so that only the subject_*.cu files pay for compiling its kernels.
+#pragma once
+
+#include <functional>
+#include <gpukit/gemm/plan.hpp>
+#include <optional>
+#include <stdexcept>
+#include <vector>
+
+#include "versus/gemm/data.hpp"
+
+namespace bench::gemm {
+
+/// This program or this vendor cannot run the case.
+struct unsupported : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct subject {
+  gpukit::gemm_plan chosen_plan;
+  /// Every plan that can be forced, cheapest estimate first.
+  std::vector<gpukit::gemm_plan> plans;
+  /// Enqueues one call. Without a plan, the call does its own planning, as a user's does.
+  std::function<void(const operands&, const std::optional<gpukit::gemm_plan>&)> enqueue;
+};
+
+// Each is for the vendor that --vendor names. `on` is there for its alignment, on which plans depend.
+subject half_subject(const gemm_case& problem, const operands& on, gpukit::stream_ref stream);
+subject bias_gelu_subject(const gemm_case& problem, const operands& on, gpukit::stream_ref stream);
+subject other_type_subject(const gemm_case& problem, const operands& on, gpukit::stream_ref stream);
+
+/// The one layout that a case other than plain half is compiled for. TF32 and int8 are at their best K-major.
+inline const char* usual_layout(element type) { return type == element::tf32 || type == element::int8 ? "rcr" : "rrr"; }
+
+}  // namespace bench::gemm

@@ -1,0 +1,44 @@
+// Which memory the current device's kernels can address.
+#pragma once
+
+#include <gpukit/runtime/device.hpp>
+#include <gpukit/runtime/error.hpp>
+
+namespace gpukit {
+inline namespace GPUKIT_RUNTIME {
+
+/// Lets kernels on the current device address the memory of device `peer`. Harmless if they already can.
+inline void enable_peer_access(int peer) {
+  const int count = device_count();
+  detail::require(peer >= 0 && peer < count, "enable_peer_access", "peer is ", peer, ", but there are ", count,
+                  " devices");
+  if (peer == current_device()) return;
+#if !defined(GPUKIT_SIMULATE)
+  const detail::api::status status = GPUKIT_API(DeviceEnablePeerAccess)(peer, 0);
+  if (status == GPUKIT_API(ErrorPeerAccessAlreadyEnabled)) return detail::discard(status);
+  detail::check(status, "giving device ", current_device(), " access to device ", peer);
+#endif
+}
+
+}  // namespace GPUKIT_RUNTIME
+
+namespace detail {
+inline namespace GPUKIT_RUNTIME {
+
+/// Throws where a kernel would fault on `memory` and take the context with it. Only NVIDIA's runtime is known to tell.
+inline void check_reachable([[maybe_unused]] const char* call, [[maybe_unused]] const char* name,
+                            [[maybe_unused]] const void* memory) {
+#if GPUKIT_NVIDIA_TOOLKIT >= 11000
+  cudaPointerAttributes found{};
+  check(cudaPointerGetAttributes(&found, memory), "asking where ", name, " lies");
+  if (found.devicePointer != nullptr) return;
+  require(found.type != cudaMemoryTypeDevice, call, name, " is on device ", found.device,
+          ", which the current device cannot address. Call gpukit::enable_peer_access(", found.device, ") first");
+  require(false, call, name, " is not memory that the device can address. Host memory must be mapped, like a ",
+          "gpukit::mapped_buffer's");
+#endif
+}
+
+}  // namespace GPUKIT_RUNTIME
+}  // namespace detail
+}  // namespace gpukit

@@ -1,0 +1,161 @@
+// What only a real, asynchronous device can show: the gate, capture, the cache and pending errors.
+#include <chrono>
+#include <cmath>
+#include <cstdlib>
+#include <filesystem>
+#include <gpukit/measure.hpp>
+#include <gpukit/timing/spin.hpp>
+#include <string>
+#include <thread>
+
+#include "support/catch.hpp"
+
+namespace {
+
+namespace api = gpukit::detail::api;
+using gpukit::microseconds;
+using gpukit::milliseconds;
+using gpukit::stream_ref;
+using gpukit::timing_mode;
+using test::mentions;
+
+template <int Copy>
+__global__ void nothing() {}
+
+__global__ void fill(int* values) { values[blockIdx.x * blockDim.x + threadIdx.x] = 1; }
+
+/// Each load waits for the one before, so the time is the latency of wherever the words are.
+__global__ void chase(int* zeros, int steps, int stride) {
+  int at = 0;
+  for (int step = 0; step < steps; ++step) at += stride + zeros[at];
+  if (at < 0) zeros[0] = at;
+}
+
+gpukit::measure_options brief(timing_mode mode = timing_mode::single) {
+  return gpukit::measure_options().mode(mode).warm_up(milliseconds(0)).samples(7, 7).time_limit(milliseconds(5000));
+}
+
+gpukit::contender launching(int kernels) {
+  return [kernels](stream_ref stream) {
+    for (int done = 0; done < kernels; ++done) gpukit::launch(nothing<0>, {1, 1, 0, stream});
+  };
+}
+
+/// Fails as a <<<>>> launch does: with no exception, and an error left pending.
+void fail_quietly(stream_ref stream) {
+  static_cast<void>(api::launch<gpukit::vendor::native>(nothing<0>, 1, 1 << 20, 0, stream.get(), {}));
+}
+
+}  // namespace
+
+TEST_CASE("the gate keeps a slow host out of the time") {
+  const auto slow_host = [](stream_ref stream) {
+    std::this_thread::sleep_for(milliseconds(5));
+    gpukit::launch(nothing<0>, {1, 1, 0, stream});
+  };
+  const gpukit::measurement result = gpukit::measure(slow_host, brief());
+  CHECK(result.median.count() < 1);
+  CHECK(result.host_time.count() >= 5);
+  CHECK_FALSE(result.includes_host_time);
+}
+
+TEST_CASE("a kernel that is first launched behind the gate costs no deadlock and no gate") {
+  int calls = 0;
+  const auto work = [&](stream_ref stream) {
+    gpukit::launch(++calls < 3 ? nothing<1> : nothing<2>, {1, 1, 0, stream});
+  };
+  const gpukit::measurement result = gpukit::measure(work, brief());
+  CHECK(result.median.count() < 1);
+  CHECK_FALSE(result.includes_host_time);
+}
+
+TEST_CASE("more launches than a stream holds cost no deadlock") {
+  CHECK(gpukit::measure(launching(10000), brief()).has_time());
+  const gpukit::measurement shrunk =
+      gpukit::measure(launching(100), brief(timing_mode::stream).sample_size(milliseconds(1000)));
+  CHECK(shrunk.has_time());
+  CHECK_FALSE(shrunk.includes_host_time);
+}
+
+TEST_CASE("with blocking launches", "[.child]") {
+  const gpukit::measurement result = gpukit::measure(launching(1), brief(timing_mode::stream));
+  CHECK(result.has_time());
+  CHECK(result.includes_host_time);
+}
+
+TEST_CASE("blocking launches cost no deadlock") {
+  // The runtime reads the variable once, as the process starts.
+  const std::string self = std::filesystem::read_symlink("/proc/self/exe");
+  const std::string command = "CUDA_LAUNCH_BLOCKING=1 HIP_LAUNCH_BLOCKING=1 timeout 60 '" + self + "' '[child]'";
+  CHECK(std::system(command.c_str()) == 0);  // NOLINT(bugprone-command-processor,concurrency-mt-unsafe)
+}
+
+TEST_CASE("a launch that fails quietly gives no time") {
+  CHECK_THROWS_WITH(gpukit::measure(fail_quietly, brief()), mentions("enqueueing the work"));
+
+  milliseconds elapsed{};
+  {
+    const gpukit::scoped_timer timer(elapsed);
+    fail_quietly({});
+  }
+  CHECK(std::isnan(elapsed.count()));
+  CHECK_THROWS_WITH(gpukit::measure(launching(1), brief()), mentions("a call made before"));
+}
+
+TEST_CASE("timers refuse a stream that is being captured, and leave the capture whole") {
+  if (!gpukit::detail::graph::is_supported) return;
+  const gpukit::stream stream;
+  gpukit::event_timer running;
+  gpukit::event_timer finished;
+  finished.start(stream);
+  finished.stop();
+  running.start(stream);
+  milliseconds elapsed{};
+  const gpukit::detail::graph captured(stream, [&] {
+    CHECK_THROWS_WITH(gpukit::event_timer().start(stream), mentions("being captured"));
+    CHECK_THROWS_WITH(running.stop(), mentions("being captured"));
+    CHECK_THROWS_WITH(gpukit::scoped_timer(elapsed, stream), mentions("being captured"));
+    CHECK_THROWS_WITH(gpukit::measure(launching(1), stream), mentions("being captured"));
+    CHECK(finished.elapsed().count() >= 0);
+    gpukit::launch(nothing<0>, {1, 1, 0, stream});
+  });
+  CHECK(std::isnan(elapsed.count()));
+  captured.launch(stream);
+  stream.synchronize();
+}
+
+TEST_CASE("stage scopes do not wait for the device") {
+  const gpukit::stream stream;
+  gpukit::stage_timer stages;
+  gpukit::event end;
+  for (int step = 0; step < 2; ++step) {
+    const auto scope = stages.scope("spin", stream);
+    gpukit::detail::spin(milliseconds(100), stream);
+    if (step == 0) end.record(stream);
+  }
+  CHECK_FALSE(end.is_complete());
+  CHECK(stages.collect().front().count == 2);
+}
+
+TEST_CASE("single mode starts with a cold cache") {
+  constexpr int steps = 1000;
+  constexpr int stride = 64;
+  gpukit::device_buffer<int> zeros(std::vector<int>(std::size_t{steps} * stride));
+  const auto work = [&](stream_ref stream) { gpukit::launch(chase, {1, 1, 0, stream}, zeros.data(), steps, stride); };
+  CHECK(gpukit::measure(work, brief()).median > 1.3 * gpukit::measure(work, brief(timing_mode::stream)).median);
+}
+
+TEST_CASE("a fill of 16 MiB is under the peak or marked as in cache") {
+  gpukit::device_buffer<int> values(4 << 20);
+  const auto work = [&](stream_ref stream) {
+    gpukit::launch(fill, {values.size() / 256, 256, 0, stream}, values.data());
+  };
+  const auto bytes = static_cast<double>(values.size_bytes());
+  for (const double claimed : {bytes, 100 * bytes}) {
+    const gpukit::measurement result = gpukit::measure(work, brief(timing_mode::stream).bytes(claimed));
+    REQUIRE(result.bandwidth);
+    const double share = result.bandwidth.value_or(gpukit::rate{}).share_of_peak.value_or(0);
+    CHECK((share <= 1 || result.in_cache));
+    if (claimed > bytes && share > 0) CHECK(result.in_cache);
+  }
+}

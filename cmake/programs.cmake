@@ -1,4 +1,7 @@
 # How gpukit's own programs are built: each .cu source once for the GPU and once, as C++, for the simulator.
+option(GPUKIT_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
+option(GPUKIT_SANITIZE "Build the simulator's programs with AddressSanitizer and UBSan" OFF)
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
@@ -6,35 +9,90 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-find_package(Threads REQUIRED)
+enable_testing()
 
-include(CheckLanguage)
-check_language(CUDA)
-if(CMAKE_CUDA_COMPILER)
-  set(CMAKE_CUDA_ARCHITECTURES 90a CACHE STRING "")
-  enable_language(CUDA)
-  find_package(CUDAToolkit REQUIRED)
-  set(GPUKIT_HAS_GPU_COMPILER ON)
+set(warnings -Wall -Wextra $<$<BOOL:${GPUKIT_WARNINGS_AS_ERRORS}>:-Werror>)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra;${gpu_flags}>"
+                    $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${GPUKIT_WARNINGS_AS_ERRORS}>>:-Werror=all-warnings>)
+
+set(simulator_flags -O1)  # the best sum of compile time and run time
+if(GPUKIT_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 endif()
 
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>" $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-Wall,-Wextra>)
+# What `make` builds: everything but the tests.
+add_custom_target(programs)
+
+# Compiles with gpu_command, so that stock CMake serves for a compiler that it does not know.
+function(gpukit_add_gpu_object target source)
+  cmake_path(GET source STEM stem)
+  string(MD5 hash ${source})
+  set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}.${stem}.${hash}.o)
+  set(folders "$<FILTER:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include$>")
+  add_custom_command(
+    OUTPUT ${object}
+    COMMAND ${gpu_command} -std=c++17 -O3 ${gpu_flags} "-I$<JOIN:${folders},;-I>" -MD -MF ${object}.d
+            -c ${source} -o ${object}
+    DEPENDS ${source} DEPFILE ${object}.d COMMENT "Building ${stem} of ${target} for ${gpu_vendor}"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  target_sources(${target} PRIVATE ${object})
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
+endfunction()
+
+# A source has one language in a folder, so C++ sees it through a file that includes it.
+function(gpukit_add_as_cpp target source)
+  cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE name)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/as_cpp/${name}.cpp CONTENT "#include \"${source}\"\n")
+  target_sources(${target} PRIVATE ${PROJECT_BINARY_DIR}/as_cpp/${name}.cpp)
+endfunction()
 
 # gpukit_add_program(<target> GPU|SIMULATOR <source>...)
 function(gpukit_add_program target runtime)
   add_executable(${target})
   foreach(source IN LISTS ARGN)
-    cmake_path(ABSOLUTE_PATH source)
-    if(runtime STREQUAL "SIMULATOR" AND source MATCHES "\\.cu$")
-      # A source has one language in a directory, so C++ sees it through a file that includes it.
-      cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE name)
-      file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/as_cpp/${name}.cpp CONTENT "#include \"${source}\"\n")
-      set(source ${PROJECT_BINARY_DIR}/as_cpp/${name}.cpp)
+    cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    if(source MATCHES "\\.cu$" AND runtime STREQUAL "SIMULATOR")
+      gpukit_add_as_cpp(${target} ${source})
+    elseif(source MATCHES "\\.cu$" AND gpu_command)
+      gpukit_add_gpu_object(${target} ${source})
+    else()
+      target_sources(${target} PRIVATE ${source})
     endif()
-    target_sources(${target} PRIVATE ${source})
   endforeach()
   if(runtime STREQUAL "SIMULATOR")
-    target_link_libraries(${target} PRIVATE gpukit::simulator Threads::Threads)
+    target_compile_options(${target} PRIVATE ${simulator_flags} ${sanitizers})
+    target_link_libraries(${target} PRIVATE gpukit::simulator Threads::Threads ${sanitizers})
   else()
-    target_link_libraries(${target} PRIVATE gpukit::gpukit CUDA::cudart_static Threads::Threads)
+    target_link_libraries(${target} PRIVATE gpukit::gpukit ${gpu_libraries} Threads::Threads)
   endif()
+endfunction()
+
+# `if-gpu COMMAND...` runs the command, or says why it cannot and exits with the status that ctest shows as skipped.
+set(skipped 77)
+set(if_gpu ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/if-gpu)
+if(gpu_vendor)
+  gpukit_add_program(if-gpu GPU tests/support/if_gpu.cu)
+else()
+  add_custom_target(if-gpu)
+  file(CONFIGURE OUTPUT ${if_gpu} CONTENT "#!/bin/sh\necho 'Skipped on the GPU: no GPU toolkit was found'\nexit ${skipped}\n")
+  file(CHMOD ${if_gpu} PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+endif()
+# ctest's summary lists what was skipped, but not why.
+file(CONFIGURE OUTPUT CTestCustom.cmake CONTENT [=[set(CTEST_CUSTOM_POST_TEST [[sh -c "'@if_gpu@' true || true"]])]=] @ONLY)
+
+# gpukit_add_run(<test name> GPU|SIMULATOR <program> <argument>...)
+function(gpukit_add_run name runtime program)
+  set(command sh -c "echo 'Skipped: ${program} was not built, for want of a package' && exit ${skipped}")
+  if(TARGET ${program})
+    set(command $<TARGET_FILE:${program}> ${ARGN})
+  endif()
+  if(runtime STREQUAL "GPU")
+    add_test(NAME ${name} COMMAND ${if_gpu} ${command})
+    set_tests_properties(${name} PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
+  else()
+    add_test(NAME ${name} COMMAND ${command})
+    set_tests_properties(${name} PROPERTIES LABELS simulator)
+  endif()
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE ${skipped} TIMEOUT 600)
 endfunction()

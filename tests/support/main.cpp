@@ -5,16 +5,4 @@
 #include <catch2/catch.hpp>
 #endif
 
-#include <iostream>
-#include <string>
-
-#include "skip.hpp"
-
-int main(int argc, char** argv) {
-  constexpr int skipped = 77;  // ctest's SKIP_RETURN_CODE
-  if (const std::string reason = test::reason_to_skip(); !reason.empty()) {
-    std::cout << "Skipped: " << reason << '\n';
-    return skipped;
-  }
-  return Catch::Session().run(argc, argv);
-}
+int main(int argc, char** argv) { return Catch::Session().run(argc, argv); }

@@ -1,0 +1,43 @@
+# Installs the packages that are missing and calls CMake. docs/building.md has the details.
+#
+#   make         build the programs into build/bin
+#   make run     run the GEMM benchmark; ARGS="--shape 512x512x512" goes to it
+#   make test    build and run the tests
+#   make clean   remove the build folder
+#
+# ARCH=70 builds for another card than the one found, PLATFORM=amd for another vendor, and CC=cucc for MetaX.
+
+ARCH :=
+PLATFORM :=
+BUILD := build
+TARGETS := programs
+JOBS := $(shell nproc)
+
+MAKEFLAGS += --no-print-directory
+export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
+
+configure = cmake -S . -B '$(BUILD)' -DGPUKIT_ARCH='$(ARCH)' -DGPUKIT_PLATFORM='$(PLATFORM)' \
+	-DGPUKIT_GPU_COMPILER='$(filter %cucc %nvcc %hipcc,$(CC))' $(CMAKE_FLAGS)
+
+.PHONY: all run test clean
+.NOTPARALLEL:
+
+all:
+	@scripts/setup
+	@$(configure)
+	@cmake --build '$(BUILD)' --target $(TARGETS)
+
+run:
+	@scripts/setup
+	@$(configure)
+	@scripts/run '$(BUILD)' $(ARGS)
+
+test:
+	@scripts/setup --tests
+	@$(configure)
+	@cmake --build '$(BUILD)'
+	@ctest --test-dir '$(BUILD)' --parallel $(JOBS) --output-on-failure --no-tests=error
+
+# Only a folder that CMake made is removed, whatever BUILD says.
+clean:
+	@if [ -e '$(BUILD)/CMakeCache.txt' ] && [ ! -e '$(BUILD)/CMakeLists.txt' ]; then rm -r '$(BUILD)'; fi

@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Usage: program.sh GPUKIT_BENCH_SIM
+# What every command of the benchmark program shares: options, exit status and the JSON file.
+# shellcheck source=../support/expect.sh
+source "$(dirname "$0")/../support/expect.sh"
+bench=$1
+cd "$work"
+
+# json FILE KEY...: prints that value, and fails on a file that is not JSON.
+json() {
+  echo "file(READ $1 text)
+        string(JSON value GET \"\${text}\" ${*:2})
+        message(\"<\${value}>\")" >read.cmake
+  cmake -P read.cmake
+}
+
+succeeds "$bench" info --vendor iluvatar --device 2 --json info.json
+prints "these are no GPU timings"
+prints "warp_size 64 64"
+succeeds json info.json format_version && prints "<1>"
+succeeds json info.json platform device && prints "<simulated iluvatar>"
+succeeds json info.json platform device_index && prints "<2>"
+
+"$bench" info --json >piped.json 2>/dev/null
+succeeds json piped.json command && prints "<info>"
+
+succeeds "$bench" gemm --vendor metax --shape 33x17x9 --json gemm.json
+succeeds json gemm.json summary all_checks_passed && prints "<ON>"
+
+fails "$bench" && prints "subcommand is required"
+fails "$bench" info --vendor acme && prints acme
+fails "$bench" info --json no/such/folder.json && prints "cannot write" && does_not_print Device
+fails "$bench" info --json . && prints "not a regular file"
+
+# A run that fails leaves the older file as it was, and nothing beside it.
+cp info.json before.json
+fails "$bench" info --device 3 --json info.json && prints "--device is 3, but the devices are 0 to 2"
+succeeds cmp before.json info.json
+succeeds ls && does_not_print unfinished

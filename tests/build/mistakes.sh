@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Usage: mistakes.sh CXX [NVCC CUDA_INCLUDE_FOLDER]
+# A mistake that types can show gives exactly one error, in plain words.
+# shellcheck source=../support/expect.sh
+source "$(dirname "$0")/../support/expect.sh"
+
+# program HEADER STATEMENTS
+program() {
+  cat >"$work/mistake.cu" <<END
+#include <gpukit/$1>
+using namespace gpukit;
+template <class T> auto matrix() { return row_major<T>(nullptr, 8, 8); }
+template <class T> T* const array = nullptr;
+$2
+END
+}
+call() { program "$1" "int main() { $2; }"; }
+kernel() { program "$1" "__global__ void kernel() { $2; }"; }
+
+one_error() {
+  fails "${compiler[@]}" -std=c++17 -I"$root/include" "$work/mistake.cu"
+  [[ $(grep -c 'error: ' <<<"$output") == 1 ]] || fail "expected exactly one error for $(tail -1 "$work/mistake.cu")"
+  prints "static assertion failed"
+  prints "$1"
+}
+
+if (($# == 1)); then
+  compiler=("$1" -fsyntax-only -DGPUKIT_SIMULATE=iluvatar -x c++)
+  call gemm.hpp 'gemm(matrix<double>(), matrix<double>(), matrix<double>())' && one_error "no fp64"
+  call gemm.hpp 'gemm(matrix<half>(), matrix<float>(), matrix<float>())' && one_error "unsupported types"
+  call gemm.hpp 'gemm(matrix<float>(), matrix<float>(), matrix<half>())' && one_error "unsupported types"
+  call gemm.hpp 'gemm(matrix<int>(), matrix<int>(), matrix<int>())' && one_error "unsupported types"
+  call gemm.hpp 'gemm(matrix<float>(), matrix<float>(), matrix<const float>())' && one_error "const"
+  call reduce.hpp 'sum(array<double>, 8, array<double>)' && one_error "fp64"
+  call copy.hpp 'copy(array<float>, 8, array<double>)' && one_error "no fp64"
+  kernel block/gemm_tile.hpp 'block::gemm_tile<vendor::metax, float, 256, 256, 16, 2048> tile' && one_error "limit"
+  kernel block/reduce.hpp 'block::reduce<vendor::metax, 2048>(1, op::plus{})' && one_error "limit"
+  exit
+fi
+
+compiler=("$1" -fsyntax-only -isystem "$3" -x c++)
+call gemm.hpp 'gemm(matrix<half>(), matrix<half>(), matrix<half>())' && one_error "with a GPU compiler"
+call reduce.hpp 'sum(array<float>, 8, array<float>)' && one_error "with a GPU compiler"
+call copy.hpp 'copy(array<float>, 8, array<float>)' && one_error "with a GPU compiler"
+
+compiler=("$2" -arch=compute_80 -ptx -o "$work/mistake.ptx")
+call gemm.hpp 'gemm(matrix<half>(), matrix<bfloat16>(), matrix<half>())' && one_error "unsupported types"
+call gemm.hpp 'gemm<vendor::amd_cdna>(matrix<half>(), matrix<half>(), matrix<half>())' && one_error "warp size"
+call reduce.hpp 'sum<vendor::iluvatar>(array<float>, 8, array<float>)' && one_error "warp size"

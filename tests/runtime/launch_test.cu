@@ -1,4 +1,5 @@
-#include <gpukit/matrix.hpp>
+#include <algorithm>
+#include <cstdint>
 #include <gpukit/runtime.hpp>
 #include <numeric>
 #include <vector>
@@ -17,6 +18,13 @@ __global__ void reverse_each_block(const int* from, int* to) {
   to[index] = staged[blockDim.x - 1 - threadIdx.x];
 }
 
+__global__ void note_coordinates(unsigned* to) {
+  const unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+  const unsigned thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+  const unsigned index = block * blockDim.x * blockDim.y * blockDim.z + thread;
+  to[index] = index;
+}
+
 }  // namespace
 
 TEMPLATE_LIST_TEST_CASE("the threads of a block meet in shared memory", "", test::vendors) {
@@ -32,4 +40,32 @@ TEMPLATE_LIST_TEST_CASE("the threads of a block meet in shared memory", "", test
     gpukit::launch<TestType>(reverse_each_block, {blocks, threads, threads * sizeof(int)}, from.data(), to.data());
     CHECK(to.read() == values);
   });
+}
+
+TEST_CASE("grids and blocks have three dimensions") {
+  const gpukit::stream stream;
+  auto to = test::guarded<unsigned>::poisoned(24 * 30);
+  gpukit::launch(note_coordinates, {{2, 3, 4}, dim3(5, 2, 3), 0, stream}, to.data());
+  std::vector<unsigned> expected(to.size());
+  std::iota(expected.begin(), expected.end(), 0);
+  CHECK(to.read(stream) == expected);
+}
+
+TEST_CASE("a launch gets all the shared memory that the device has") {
+  const gpukit::device_buffer<int> from(std::vector{1, 2});
+  gpukit::device_buffer<int> to(2);
+  const std::size_t most = gpukit::current_device_properties().shared_bytes_per_block;
+  gpukit::launch(reverse_each_block, {1, 2, most}, from.data(), to.data());
+  CHECK(to.to_vector() == std::vector{2, 1});
+  CHECK_THROWS_WITH(gpukit::launch(reverse_each_block, {1, 2, most + 1}, from.data(), to.data()),
+                    test::mentions(std::to_string(most + 1) + " bytes of shared memory"));
+}
+
+TEST_CASE("a bad launch throws, and leaves no error pending") {
+  CHECK_THROWS_WITH(gpukit::launch(note_coordinates, {1, 8192}, nullptr), test::mentions("blocks of 8192x1x1"));
+  CHECK_THROWS_WITH(gpukit::launch(note_coordinates, {0, 1}, nullptr), test::mentions("a grid of 0x1x1"));
+  CHECK_THROWS_WITH(gpukit::launch(note_coordinates, {-1, 1}, nullptr), test::mentions("is -1"));
+  CHECK_THROWS_WITH(gpukit::launch(note_coordinates, {std::int64_t{1} << 32, 1}, nullptr),
+                    test::mentions("4294967296"));
+  CHECK(gpukit::detail::api::take_pending_error() == gpukit::detail::api::success);
 }

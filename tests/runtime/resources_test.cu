@@ -1,0 +1,158 @@
+// Buffers, streams, events, devices and both pools of scratch.
+#include <cstdint>
+#include <gpukit/runtime.hpp>
+#include <set>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "support/catch.hpp"
+#include "support/vendors.hpp"
+
+namespace api = gpukit::detail::api;
+using gpukit::detail::recycling_pool;
+using gpukit::detail::scratch_lease;
+using test::mentions;
+
+namespace {
+
+__global__ void store(int* to, int value) { to[threadIdx.x] = value; }
+__global__ void count_others(const int* from, int value, int* others) {
+  if (from[threadIdx.x] != value) atomicAdd(others, 1);
+}
+
+constexpr int threads = 64;
+constexpr std::size_t scratch_bytes = threads * sizeof(int);
+
+/// Writes `value` to the scratch in one kernel and reads it back in the next.
+void pass_through(void* scratch, int value, int* others, gpukit::stream_ref stream) {
+  gpukit::launch(store, {1, threads, 0, stream}, static_cast<int*>(scratch), value);
+  gpukit::launch(count_others, {1, threads, 0, stream}, static_cast<int*>(scratch), value, others);
+}
+
+struct default_pool {
+  static void use(int value, int* others, gpukit::stream_ref stream) {
+    pass_through(scratch_lease("test", scratch_bytes, {}, stream).as<void>(), value, others, stream);
+  }
+};
+
+/// What a runtime without stream-ordered allocation gets.
+struct fallback_pool {
+  static void use(int value, int* others, gpukit::stream_ref stream) {
+    recycling_pool& pool = recycling_pool::of_current_device();
+    void* const scratch = pool.take(scratch_bytes, stream);
+    pass_through(scratch, value, others, stream);
+    pool.give_back(scratch, stream);
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a buffer holds its values, and is empty once moved from") {
+  gpukit::device_buffer<int> first(std::vector{1, 2, 3});
+  const gpukit::device_buffer<int> second(std::move(first));
+  CHECK(second.to_vector() == std::vector{1, 2, 3});
+  CHECK(first.to_vector().empty());  // NOLINT(bugprone-use-after-move): that is the test
+  CHECK(gpukit::device_buffer<int>(0).data() == nullptr);
+}
+
+TEST_CASE("a buffer that cannot be had says how large it was to be") {
+  using buffer = gpukit::device_buffer<float>;
+  CHECK_THROWS_WITH(buffer(-1), mentions("count is -1"));
+  CHECK_THROWS_WITH(buffer(INT64_MAX / 2), mentions("more bytes than 64 bits hold"));
+  try {
+    const buffer huge(std::int64_t{1} << 48);
+    FAIL("a petabyte was allocated");
+  } catch (const gpukit::error& failure) {
+    CHECK(failure.status() == api::out_of_memory);
+    CHECK_THAT(failure.what(), mentions("allocating 1125899906842624 bytes"));
+  }
+  CHECK(api::take_pending_error() == api::success);
+}
+
+TEST_CASE("the host sees a kernel's writes to mapped memory after an event") {
+  const gpukit::stream stream;
+  gpukit::mapped_buffer<int> mapped(1);
+  gpukit::event done;
+  gpukit::launch(store, {1, 1, 0, stream}, mapped.device_data(), 42);
+  done.record(stream);
+  done.synchronize();
+  CHECK(done.is_complete());
+  CHECK(*mapped.data() == 42);
+  CHECK(gpukit::stream_ref(stream).get() == stream.get());
+  CHECK(gpukit::stream_ref(nullptr).get() == gpukit::stream_ref().get());
+}
+
+TEST_CASE("a device that does not exist is refused") {
+  CHECK_THROWS_WITH(gpukit::set_current_device(99), mentions("choosing device 99"));
+  CHECK(gpukit::current_device() == 0);
+  CHECK_NOTHROW(gpukit::check_traits());
+}
+
+TEST_CASE("the caller's scratch is used if it fits, and refused if not") {
+  gpukit::device_buffer<char> given(64);
+  const auto lease = [](std::size_t bytes, gpukit::scratch_span span) {
+    return scratch_lease("test", bytes, span, {}).as<void>();
+  };
+  CHECK(lease(64, given) == given.data());
+  CHECK(lease(0, {}) == nullptr);
+  CHECK_THROWS_WITH(lease(65, given), mentions("scratch has 64 bytes, but this call needs 65"));
+  CHECK_THROWS_WITH(lease(8, {nullptr, 8}), mentions("scratch is null"));
+  CHECK_THROWS_WITH(lease(8, {given.data() + 4, 8}), mentions("not aligned"));
+  CHECK_THROWS_WITH(scratch_lease("test", std::size_t{1} << 40, {}, {}), mentions("1099511627776 bytes of scratch"));
+}
+
+TEMPLATE_TEST_CASE("streams on several host threads never share scratch", "", default_pool, fallback_pool) {
+  gpukit::device_buffer<int> others(std::vector{0});
+  std::vector<std::thread> hosts(4);
+  int value = 0;
+  for (std::thread& host : hosts) {
+    host = std::thread([&others, mine = ++value] {
+      const gpukit::stream stream;
+      for (int round = 0; round < 2000; ++round) TestType::use(mine, others.data(), stream);
+      stream.synchronize();
+    });
+  }
+  for (std::thread& host : hosts) host.join();
+  CHECK(others.to_vector().front() == 0);
+}
+
+TEST_CASE("the fallback pool lends a block to one call at a time, and then again") {
+  recycling_pool& pool = recycling_pool::of_current_device();
+  std::set<void*> blocks;
+  for (int round = 0; round < 100; ++round) {
+    void* const first = pool.take(100000, {});
+    void* const second = pool.take(100000, {});
+    blocks.insert({first, second});
+    pool.give_back(first, {});
+    pool.give_back(second, {});
+    gpukit::stream_ref().synchronize();
+  }
+  CHECK(blocks.size() == 2);
+}
+
+#if GPUKIT_NVIDIA_TOOLKIT >= 12000
+TEMPLATE_TEST_CASE("scratch works in a graph, and after a reset of the device", "", default_pool, fallback_pool) {
+  for (int life = 0; life < 2; ++life) {
+    {
+      gpukit::device_buffer<int> others(std::vector{0});
+      const gpukit::stream stream;
+      cudaGraph_t graph = nullptr;
+      cudaGraphExec_t runnable = nullptr;
+      REQUIRE(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal) == cudaSuccess);
+      TestType::use(1, others.data(), stream);
+      REQUIRE(cudaStreamEndCapture(stream.get(), &graph) == cudaSuccess);
+      REQUIRE(cudaGraphInstantiate(&runnable, graph) == cudaSuccess);
+      for (int replay = 0; replay < 3; ++replay) {
+        REQUIRE(cudaGraphLaunch(runnable, stream.get()) == cudaSuccess);
+        TestType::use(2, others.data(), cudaStreamPerThread);
+      }
+      REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+      CHECK(others.to_vector().front() == 0);
+      cudaGraphExecDestroy(runnable);
+      cudaGraphDestroy(graph);
+    }
+    REQUIRE(cudaDeviceReset() == cudaSuccess);
+  }
+}
+#endif

@@ -186,3 +186,23 @@ TEST_CASE("the traits choose the atoms") {
   CHECK(offers<vendor::metax, half>(gemm_kernel::matrix_core) == vendor::matrix_cores_requested);
   CHECK(offers<vendor::iluvatar, half>(gemm_kernel::matrix_core) == vendor::matrix_cores_requested);
 }
+
+#ifndef GPUKIT_SIMULATE
+TEST_CASE("lines may lie more than 2^31 elements apart") {
+  // A and B are the same 2x2 matrix, whose second row starts where an int cannot reach.
+  constexpr std::int64_t pitch = (std::int64_t{1} << 31) + 16;
+  gpukit::device_buffer<std::int8_t> memory(pitch + 2);
+  const std::vector<std::int8_t> elements{1, 2, 3, 4};
+  for (const int row : {0, 1}) {
+    REQUIRE(gpukit::detail::api::copy_bytes(memory.data() + row * pitch, &elements[2 * row], 2, {}) == 0);
+  }
+  const auto both = gpukit::row_major(memory.data(), 2, 2, pitch);
+  for_each_variant<vendor::native, std::int8_t>([&](int index, const tiled_variant& /*variant*/) {
+    auto c = test::guarded<std::int32_t>::poisoned(4);
+    const setup<vendor::native, std::int8_t, by_rows>::problem problem{both, both, gpukit::row_major(c.data(), 2, 2),
+                                                                       1,    0,    {}};
+    gpukit::detail::launch_tiled<vendor::native>(problem, index, {});
+    CHECK(c.read() == std::vector<std::int32_t>{7, 10 - 1, 15 + 1, 22});  // with add_position
+  });
+}
+#endif

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <gpukit/block/gemm_tile_feed.hpp>
 #include <gpukit/block/gemm_tile_loader.hpp>
 #include <gpukit/matrix.hpp>
+#include <gpukit/runtime.hpp>
+#include <gpukit/runtime/warp_rule.hpp>
 #include <gpukit/warp/default_atom.hpp>
 
 namespace gpukit {
@@ -40,6 +43,7 @@ class gemm_tile {
   static constexpr int atoms_across = share.n / Atom::n;
   static constexpr int warps_across = N / share.n;
 
+  static_assert(sizeof(detail::warp_rule<Vendor>) > 0);
   static_assert(Atom::is_supported, "gpukit: this vendor has no such atom for this input type");
   static_assert(Threads <= Vendor::max_block_size, "gpukit: the block is over this vendor's limit");
   static_assert(warps > 0 && Threads % Vendor::warp_size == 0 && (warps & (warps - 1)) == 0,
@@ -50,15 +54,21 @@ class gemm_tile {
   template <int Extent, bool KMajor, bool Asynchronous>
   using loader = detail::tile_loader<Vendor, Input, Extent, K, KMajor, Threads, Asynchronous>;
 
+  template <layout Layout>
+  using a_storage = typename Atom::template operand_tile<M, K, Layout == layout::row_major>;
+  template <layout Layout>
+  using b_storage = typename Atom::template operand_tile<N, K, Layout == layout::col_major>;
+
   /// `IsA` tells a tile of A, which is M by K, from one of B, which is K by N.
   template <bool IsA, layout Layout>
   class operand {
    public:
     /// Copies the top left corner of `from`, in global memory, with zeros where `from` is smaller than the tile.
     GPUKIT_DEVICE void load(matrix_view<const Input, Layout> from) {
-      loader<extent, is_k_major, false> copy(outer_by_k(from));
-      copy.start(tile_, static_cast<int>(detail::smaller(outer_by_k(from).columns, K)));
-      copy.finish(tile_);
+      const auto depth = static_cast<int>(detail::smaller(outer_by_k(from).columns, K));
+      loader<extent, is_k_major, false> source(outer_by_k(from));
+      source.template prefetch<false>(depth);
+      source.template copy<false>(tile_, depth);
     }
 
     /// Writes one element. Unlike the other calls, any one thread may make it.
@@ -102,15 +112,15 @@ class gemm_tile {
   template <layout LayoutA = layout::row_major, layout LayoutB = layout::row_major, int Stages = 2>
   struct pipeline {
     static_assert(Stages >= 2, "gpukit: a pipeline needs at least two stages");
-    a_tile<LayoutA> a[Stages];
-    b_tile<LayoutB> b[Stages];
+    a_storage<LayoutA> a[Stages];
+    b_storage<LayoutB> b[Stages];
   };
 
   /// Adds the product of two tiles. The caller puts a barrier between writing them and this, and before the next write.
   template <layout LayoutA, layout LayoutB>
   GPUKIT_DEVICE void multiply_add(const a_tile<LayoutA>& a, const b_tile<LayoutB>& b) {
     GPUKIT_UNROLL
-    for (int depth = 0; depth < K; depth += Atom::k) add(load_slice(a, b, depth));
+    for (int depth = 0; depth < K; depth += Atom::k) add(load_slice(a.tile_, b.tile_, depth));
   }
 
   /// Adds the top left corner of A·B, for matrices in global memory of any size and alignment. Loads run ahead of the
@@ -120,50 +130,17 @@ class gemm_tile {
                                   detail::same_as<matrix_view<const Input, LayoutB>> b,
                                   pipeline<LayoutA, LayoutB, Stages>& memory) {
     if (a.columns == 0) return;
-    constexpr bool asynchronous = Atom::copies_asynchronously;
-    constexpr int lead = asynchronous ? Stages - 1 : 1;
-    loader<M, a_tile<LayoutA>::is_k_major, asynchronous> a_loader(a);
-    loader<N, b_tile<LayoutB>::is_k_major, asynchronous> b_loader(gpukit::transposed(b));
-    const auto steps = static_cast<int>(detail::ceil_div(a.columns, K));
-    const auto last_depth = static_cast<int>(a.columns - std::int64_t{steps - 1} * K);
-
-    // Fragments are read one slice ahead, across the barrier too. The steps before 0 only fill the pipeline.
-    decltype(load_slice(memory.a[0], memory.b[0], 0)) slice{};
-    int filling = 0;
-    int reading = Stages - lead;
+    using a_loader = loader<M, LayoutA == layout::row_major, Atom::copies_asynchronously>;
+    using b_loader = loader<N, LayoutB == layout::col_major, Atom::copies_asynchronously>;
+    detail::tile_feed<a_loader, b_loader, a_storage<LayoutA>, b_storage<LayoutB>, Stages> feed(
+        a_loader(a), b_loader(gpukit::transposed(b)), memory.a, memory.b, a.columns);
+    auto slice = load_slice(feed.a(), feed.b(), 0);
+    // The first loop has no branches, so its loads mingle with the arithmetic.
+    int step = 0;
     GPUKIT_NO_UNROLL
-    for (int step = -lead; step < steps; ++step) {
-      const bool loads = step < steps - lead;
-      if (loads) {
-        const int depth = step == steps - lead - 1 ? last_depth : K;
-        a_loader.start(memory.a[filling].tile_, depth);
-        b_loader.start(memory.b[filling].tile_, depth);
-      }
-      if constexpr (asynchronous) detail::commit_async_copies<Vendor>();
-      if (step >= 0) {
-        GPUKIT_UNROLL
-        for (int depth = Atom::k; depth < K; depth += Atom::k) {
-          const auto next = load_slice(memory.a[reading], memory.b[reading], depth);
-          add(slice);
-          slice = next;
-        }
-      }
-      if (loads) {
-        a_loader.finish(memory.a[filling].tile_);
-        b_loader.finish(memory.b[filling].tile_);
-      }
-      if constexpr (asynchronous) detail::wait_for_async_copies<Vendor, lead - 1>();
-      __syncthreads();
-      filling = filling == Stages - 1 ? 0 : filling + 1;
-      reading = reading == Stages - 1 ? 0 : reading + 1;
-      if (step >= 0) {
-        const auto next = load_slice(memory.a[reading], memory.b[reading], 0);
-        add(slice);
-        slice = next;
-      } else if (step == -1) {
-        slice = load_slice(memory.a[0], memory.b[0], 0);
-      }
-    }
+    for (const int end = feed.whole_steps(); step < end; ++step) run_step<true>(feed, step, slice);
+    GPUKIT_NO_UNROLL
+    for (; step < feed.steps(); ++step) run_step<false>(feed, step, slice);
     __syncthreads();
   }
 
@@ -204,16 +181,15 @@ class gemm_tile {
     B b[atoms_across];
   };
 
-  template <layout LayoutA, layout LayoutB>
-  GPUKIT_DEVICE static auto load_slice(const a_tile<LayoutA>& a, const b_tile<LayoutB>& b, int depth) {
+  template <class TileA, class TileB>
+  GPUKIT_DEVICE static auto load_slice(const TileA& a, const TileB& b, int depth) {
     static_assert(Atom::is_in_this_pass || sizeof(a) == 0, "gpukit: the architecture being built for lacks this atom");
-    fragments<decltype(Atom::load_a(a.tile_, 0, 0, 0)), decltype(Atom::load_b(b.tile_, 0, 0, 0))> slice;
+    fragments<decltype(Atom::load_a(a, 0, 0, 0)), decltype(Atom::load_b(b, 0, 0, 0))> slice;
     GPUKIT_UNROLL
-    for (int i = 0; i < atoms_down; ++i)
-      slice.a[i] = Atom::load_a(a.tile_, first_warp_row() + i * Atom::m, depth, lane());
+    for (int i = 0; i < atoms_down; ++i) slice.a[i] = Atom::load_a(a, first_warp_row() + i * Atom::m, depth, lane());
     GPUKIT_UNROLL
     for (int j = 0; j < atoms_across; ++j) {
-      slice.b[j] = Atom::load_b(b.tile_, first_warp_column() + j * Atom::n, depth, lane());
+      slice.b[j] = Atom::load_b(b, first_warp_column() + j * Atom::n, depth, lane());
     }
     return slice;
   }
@@ -224,6 +200,19 @@ class gemm_tile {
     for (int i = 0; i < atoms_down; ++i) {
       GPUKIT_UNROLL
       for (int j = 0; j < atoms_across; ++j) Atom::multiply_add(sums_[i][j], slice.a[i], slice.b[j]);
+    }
+  }
+
+  /// Fragments are read one slice ahead of their use, across the barrier too.
+  template <bool Whole, class Feed, class Slice>
+  GPUKIT_DEVICE void run_step(Feed& feed, int step, Slice& slice) {
+    feed.template begin_step<Whole>(step);
+    GPUKIT_UNROLL
+    for (int depth = Atom::k; depth <= K; depth += Atom::k) {
+      if (depth == K) feed.template end_step<Whole>(step);
+      const Slice next = load_slice(feed.a(), feed.b(), depth % K);
+      add(slice);
+      slice = next;
     }
   }
 

@@ -15,6 +15,10 @@ inline namespace GPUKIT_RUNTIME {
 template <class Vendor, class Input, int Extent, int Depth, bool KMajor, int Threads, bool Asynchronous>
 class tile_loader {
  public:
+  using vendor = Vendor;
+  static constexpr bool is_asynchronous = Asynchronous;
+  static constexpr int step_depth = Depth;
+
   /// `from` is A, or B transposed, and starts at the first tile's corner.
   template <layout Layout>
   GPUKIT_DEVICE explicit tile_loader(matrix_view<const Input, Layout> from)
@@ -25,38 +29,33 @@ class tile_loader {
         pitch_(from.leading_dimension),
         next_(from.data + line_ * pitch_ + along_) {}
 
-  /// Starts on the next tile, of which `depth` along K lies inside the matrix. Nobody may still be reading `to`.
-  template <class Tile>
-  GPUKIT_DEVICE void start(Tile& to, int depth) {
-    const int lines_inside = KMajor ? extent_ : depth;
-    const int length_inside = (KMajor ? depth : extent_) - along_;
-    if constexpr (Asynchronous) {
-      if (is_aligned_ && extent_ == Extent && depth == Depth) {
-        copy_whole_tile(to);
-      } else {
-        copy_any_tile(to, lines_inside, length_inside);
-      }
-    } else {
-      is_holding_ = is_aligned_ && (length_inside >= chunk || length_inside <= 0);
-      if (is_holding_) {
-        hold_chunks(length_inside > 0 ? lines_inside : 0);
-      } else {
-        copy_any_tile(to, lines_inside, length_inside);
-      }
+  /// Whether a tile with all its depth inside the matrix is `Whole`: aligned, and in need of no checks.
+  [[nodiscard]] GPUKIT_DEVICE bool has_whole_tiles() const { return is_aligned_ && extent_ == Extent; }
+
+  /// Comes before each `copy` that is not asynchronous, and gets the chunks on their way into registers.
+  /// `depth` is how much of the tile's K lies inside the matrix.
+  template <bool Whole>
+  GPUKIT_DEVICE void prefetch(int depth) {
+    const int length = length_inside(depth);
+    is_holding_ = Whole || (is_aligned_ && (length >= chunk || length <= 0));
+    if (!is_holding_) return;
+    const Input* from = next_;
+    GPUKIT_UNROLL
+    for (int pass = 0; pass < passes; ++pass, from += lines_per_pass * pitch_) {
+      const bool is_inside = Whole ? takes_part(pass) : count_inside(pass, depth) > 0;
+      held_[pass] = is_inside ? detail::load_pack<chunk>(from) : chunk_type{};
     }
-    next_ += KMajor ? Depth : Depth * pitch_;
   }
 
-  /// Stores what `start` left in registers. Asynchronous copies need their wait instead.
-  template <class Tile>
-  GPUKIT_DEVICE void finish(Tile& to) const {
-    if constexpr (!Asynchronous) {
-      if (!is_holding_) return;
-      GPUKIT_UNROLL
-      for (int pass = 0; pass < passes; ++pass) {
-        if (takes_part(pass)) store(to, line_of(pass), held_[pass]);
-      }
+  /// Writes the next tile, or if asynchronous starts to. Nobody may still be reading `to`.
+  template <bool Whole, class Tile>
+  GPUKIT_DEVICE void copy(Tile& to, int depth) {
+    if (Whole || (Asynchronous ? is_aligned_ : is_holding_)) {
+      copy_chunks<Whole>(to, depth);
+    } else {
+      copy_elements(to, depth);
     }
+    next_ += KMajor ? Depth : Depth * pitch_;
   }
 
  private:
@@ -80,6 +79,13 @@ class tile_loader {
            (lines % lines_per_pass == 0 || line_of(pass) < lines);
   }
 
+  [[nodiscard]] GPUKIT_DEVICE int length_inside(int depth) const { return (KMajor ? depth : extent_) - along_; }
+
+  /// How many elements of this thread's chunk lie inside the matrix.
+  [[nodiscard]] GPUKIT_DEVICE int count_inside(int pass, int depth) const {
+    return line_of(pass) < (KMajor ? extent_ : depth) ? larger(smaller(length_inside(depth), chunk), 0) : 0;
+  }
+
   template <class Tile>
   GPUKIT_DEVICE auto* place(Tile& tile, int line, int element = 0) const {
     return KMajor ? tile.at(line, along_ + element) : tile.at(along_ + element, line);
@@ -96,43 +102,45 @@ class tile_loader {
     }
   }
 
-  template <class Tile>
-  GPUKIT_DEVICE void copy_whole_tile(Tile& to) const {
-    const Input* from = next_;
+  template <bool Whole, class Tile>
+  GPUKIT_DEVICE void copy_chunks(Tile& to, [[maybe_unused]] int depth) const {
+    [[maybe_unused]] const Input* from = next_;
     GPUKIT_UNROLL
     for (int pass = 0; pass < passes; ++pass, from += lines_per_pass * pitch_) {
-      if (takes_part(pass)) detail::start_async_copy<Vendor, sizeof(chunk_type)>(place(to, line_of(pass)), from);
+      if (!takes_part(pass)) break;
+      if constexpr (Asynchronous) {
+        const int bytes = (Whole ? chunk : count_inside(pass, depth)) * int{sizeof(Input)};
+        detail::start_async_copy<Vendor, sizeof(chunk_type)>(place(to, line_of(pass)), from, bytes);
+      } else {
+        store(to, line_of(pass), held_[pass]);
+      }
     }
   }
 
-  GPUKIT_DEVICE void hold_chunks(int lines_inside) {
-    const Input* from = next_;
-    GPUKIT_UNROLL
-    for (int pass = 0; pass < passes; ++pass, from += lines_per_pass * pitch_) {
-      held_[pass] = line_of(pass) < lines_inside ? detail::load_pack<chunk>(from) : chunk_type{};
-    }
-  }
-
-  /// Edges and unaligned lines. Not unrolled: it is compiled into every kernel, and most calls never come here.
+  /// For unaligned lines and chunks that an edge cuts. Every kernel holds this and few calls come here, so it is
+  /// unrolled only as far as keeps some loads in flight.
   template <class Tile>
-  GPUKIT_DEVICE void copy_any_tile(Tile& to, int lines_inside, int length_inside) const {
+  GPUKIT_DEVICE void copy_elements(Tile& to, int depth) const {
+    constexpr int group = smaller(larger(16 / chunk, 1), passes);
     const Input* from = next_;
     GPUKIT_NO_UNROLL
-    for (int pass = 0; pass < passes && takes_part(pass); ++pass, from += lines_per_pass * pitch_) {
-      const int line = line_of(pass);
-      const int count = line < lines_inside ? larger(smaller(length_inside, chunk), 0) : 0;
-      if constexpr (Asynchronous) {
-        if (is_aligned_) {
-          detail::start_async_copy<Vendor, sizeof(chunk_type)>(place(to, line), from, count * int{sizeof(Input)});
-          continue;
+    for (int first = 0; first < passes; first += group) {
+      Input elements[group][chunk];
+      GPUKIT_UNROLL
+      for (int pass = 0; pass < group; ++pass, from += lines_per_pass * pitch_) {
+        const int count = count_inside(first + pass, depth);
+        GPUKIT_UNROLL
+        for (int i = 0; i < chunk; ++i) elements[pass][i] = i < count ? from[i] : Input{};
+      }
+      GPUKIT_UNROLL
+      for (int pass = 0; pass < group; ++pass) {
+        chunk_type values{};
+        GPUKIT_UNROLL
+        for (int i = 0; i < chunk; ++i) values.set(i, elements[pass][i]);
+        if ((passes % group == 0 || first + pass < passes) && takes_part(first + pass)) {
+          store(to, line_of(first + pass), values);
         }
       }
-      chunk_type values{};
-      GPUKIT_UNROLL
-      for (int i = 0; i < chunk; ++i) {
-        if (i < count) values.set(i, from[i]);
-      }
-      store(to, line, values);
     }
   }
 

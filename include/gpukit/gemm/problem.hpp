@@ -5,13 +5,10 @@
 #include <gpukit/gemm/epilogue.hpp>
 #include <gpukit/matrix/view.hpp>
 #include <gpukit/runtime/numeric.hpp>
+#include <gpukit/warp/atom.hpp>
 #include <type_traits>
 
 namespace gpukit::detail {
-
-template <class Input>
-using accumulator_for = std::conditional_t<std::is_same_v<Input, std::int8_t>, std::int32_t,
-                                           std::conditional_t<std::is_same_v<Input, double>, double, float>>;
 
 /// An operand that the batch shares has a batch stride of 0. C's batch count is the problem's.
 template <class Input, class Output, layout LayoutA, layout LayoutB, class Epilogue>

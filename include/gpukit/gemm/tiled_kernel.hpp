@@ -82,7 +82,9 @@ GPUKIT_DEVICE void write_tile(Tile& tile, const Problem& problem, position corne
   for (int first = 0; first < rows; first += Band::rows) {
     if (first > 0) __syncthreads();
     if (Tile::first_warp_row() / Band::rows * Band::rows == first) {
-      tile.for_each([&](int i, int j, auto sum) { band.sums[i - first][j] = sum; });
+      // Adding zero frees the sums from the adjacent registers that a wide store wants. There, their banks would
+      // clash with the operands' all through the main loop.
+      tile.for_each([&](int i, int j, auto sum) { band.sums[i - first][j] = sum + 0; });
     }
     __syncthreads();
     const int band_rows = count > 0 ? smaller(rows - first, Band::rows) : 0;

@@ -15,7 +15,7 @@
 namespace gpukit::detail {
 
 template <class Input>
-using sum_of_products = std::conditional_t<std::is_same_v<Input, std::int8_t>, std::int32_t,
+using accumulator_for = std::conditional_t<std::is_same_v<Input, std::int8_t>, std::int32_t,
                                            std::conditional_t<std::is_same_v<Input, double>, double, float>>;
 
 template <class Vendor, class Input>

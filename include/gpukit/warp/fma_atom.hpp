@@ -10,7 +10,7 @@ inline namespace GPUKIT_RUNTIME {
 /// Ordinary multiply-adds: every type, on any chip. The lanes form a grid, and each sums a 4x4 outer product.
 template <class Vendor, class Input>
 struct fma_atom {
-  using accumulator = detail::sum_of_products<Input>;
+  using accumulator = detail::accumulator_for<Input>;
 
   static constexpr bool is_supported = detail::is_gemm_input<Vendor, Input>;
   static constexpr int min_architecture = 0;

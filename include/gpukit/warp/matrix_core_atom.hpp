@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gpukit/arch/matrix_core.hpp>
+#include <gpukit/runtime/warp_rule.hpp>
 #include <gpukit/warp/atom.hpp>
 #include <gpukit/warp/operand_tile.hpp>
 
@@ -13,8 +14,8 @@ template <class Vendor, class Input>
 struct matrix_core_atom {
   using accumulator = float;
 
-  static constexpr bool is_supported =
-      Vendor::matrix_cores != vendor::matrix_core_kind::none && detail::is_16_bit_float<Input>;
+  static constexpr bool is_supported = Vendor::matrix_cores != vendor::matrix_core_kind::none &&
+                                       detail::is_16_bit_float<Input> && detail::can_run_warps_of<Vendor>;
   static constexpr int min_architecture = 0;
   static constexpr bool is_in_this_pass = detail::pass_has_matrix_cores<Input>;
   static constexpr bool copies_asynchronously = false;

@@ -14,7 +14,7 @@ inline namespace GPUKIT_RUNTIME {
 /// Two instructions side by side make 16x16 of C, so that A and B load alike.
 template <class Vendor, class Input>
 struct mma_sync_atom {
-  using accumulator = detail::sum_of_products<Input>;
+  using accumulator = detail::accumulator_for<Input>;
 
   static constexpr bool is_supported = Vendor::allows_ptx && detail::is_gemm_input<Vendor, Input>;
   static constexpr int min_architecture = 80;

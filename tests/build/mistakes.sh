@@ -34,7 +34,6 @@ if (($# == 1)); then
   call reduce.hpp 'sum(array<double>, 8, array<double>)' && one_error "fp64"
   call copy.hpp 'copy(array<float>, 8, array<double>)' && one_error "no fp64"
   kernel block/gemm_tile.hpp 'block::gemm_tile<vendor::metax, float, 256, 256, 16, 2048> tile' && one_error "limit"
-  kernel block/reduce.hpp 'block::reduce<vendor::metax, 2048>(1, op::plus{})' && one_error "limit"
   exit
 fi
 
@@ -47,3 +46,5 @@ compiler=("$2" -arch=compute_80 -ptx -o "$work/mistake.ptx")
 call gemm.hpp 'gemm(matrix<half>(), matrix<bfloat16>(), matrix<half>())' && one_error "unsupported types"
 call gemm.hpp 'gemm<vendor::amd_cdna>(matrix<half>(), matrix<half>(), matrix<half>())' && one_error "warp size"
 call reduce.hpp 'sum<vendor::iluvatar>(array<float>, 8, array<float>)' && one_error "warp size"
+kernel block/reduce.hpp 'block::reduce<vendor::metax>(1)' && one_error "warp size"
+kernel block/gemm_tile.hpp 'block::gemm_tile<vendor::metax, float, 64, 64, 16, 256> tile' && one_error "warp size"

@@ -5,6 +5,7 @@
 #include <gpukit/runtime/numeric.hpp>
 #include <gpukit/runtime/stream.hpp>
 #include <gpukit/runtime/target.hpp>
+#include <gpukit/runtime/warp_rule.hpp>
 #include <gpukit/vendor.hpp>
 
 namespace gpukit {
@@ -52,9 +53,7 @@ struct launch_rules {
                 "gpukit: this call runs a kernel. Build this file with a GPU compiler, or for the CPU simulator with "
                 "-DGPUKIT_SIMULATE=<vendor>");
 #else
-  static_assert(api::is_simulated || Vendor::warp_size == vendor::native::warp_size,
-                "gpukit: this vendor's warp size is not that of the GPU being built for. Other vendors run on the "
-                "simulator (-DGPUKIT_SIMULATE=<vendor>)");
+  warp_rule<Vendor> warps;
 #endif
 };
 

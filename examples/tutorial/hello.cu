@@ -1,0 +1,23 @@
+// Step 1: a kernel runs once for each thread of each block.
+#include <cstdio>
+#include <gpukit/runtime.hpp>
+
+__global__ void say_hello() { printf("Hello from block %d, thread %d\n", int(blockIdx.x), int(threadIdx.x)); }
+
+int main() try {
+  std::printf("Hello from the CPU\n");
+
+  // Two blocks of four threads. Both forms mean the same, but only a GPU compiler parses <<<>>>, and only `launch`
+  // throws when the launch fails.
+#ifdef GPUKIT_SIMULATE
+  gpukit::launch(say_hello, {2, 4});
+#else
+  say_hello<<<2, 4>>>();
+#endif
+
+  // A launch returns at once, so wait for the kernel before the program ends.
+  gpukit::stream_ref().synchronize();
+} catch (const gpukit::error& failure) {
+  std::fprintf(stderr, "%s\n", failure.what());
+  return 1;
+}

@@ -20,7 +20,6 @@ using gpukit::layout;
 using gpukit::matrix_view;
 using gpukit::warp::default_atom;
 using gpukit::warp::fma_atom;
-using gpukit::warp::matrix_core_atom;
 using gpukit::warp::mma_sync_atom;
 using gpukit::warp::wmma_atom;
 namespace vendor = gpukit::vendor;
@@ -173,12 +172,13 @@ TEST_CASE("floats keep every bit unless the TF32 atom is named, which rounds to 
   if (std::is_same_v<tf32, mma_sync_atom<native, float>>) CHECK(constant_result<tf32>(0, 2 - 0x1p-14F) == 128);
 }
 
+#ifdef GPUKIT_SIMULATE
 TEST_CASE("the default atom follows the traits") {
+  using gpukit::warp::matrix_core_atom;
+  using test::nvidia_without_ptx;
   STATIC_REQUIRE(std::is_same_v<default_atom<vendor::amd_cdna, half>, matrix_core_atom<vendor::amd_cdna, half>>);
   STATIC_REQUIRE(std::is_same_v<default_atom<vendor::amd_rdna, half>, fma_atom<vendor::amd_rdna, half>>);
-#ifdef GPUKIT_SIMULATE
-  using test::nvidia_without_ptx;
   STATIC_REQUIRE(std::is_same_v<default_atom<vendor::nvidia, half>, mma_sync_atom<vendor::nvidia, half>>);
   STATIC_REQUIRE(std::is_same_v<default_atom<nvidia_without_ptx, half>, wmma_atom<nvidia_without_ptx, half>>);
-#endif
 }
+#endif

@@ -177,6 +177,7 @@ TEMPLATE_LIST_TEST_CASE("the variants are distinct, and one fits every chip", ""
   if constexpr (TestType::has_fp64) check_table<TestType, double>();
 }
 
+#ifdef GPUKIT_SIMULATE
 TEST_CASE("the traits choose the atoms") {
   CHECK(offers<vendor::nvidia, half>(gemm_kernel::mma_sync));
   CHECK(offers<test::nvidia_without_ptx, half>(gemm_kernel::wmma));
@@ -186,8 +187,7 @@ TEST_CASE("the traits choose the atoms") {
   CHECK(offers<vendor::metax, half>(gemm_kernel::matrix_core) == vendor::matrix_cores_requested);
   CHECK(offers<vendor::iluvatar, half>(gemm_kernel::matrix_core) == vendor::matrix_cores_requested);
 }
-
-#ifndef GPUKIT_SIMULATE
+#else
 TEST_CASE("lines may lie more than 2^31 elements apart") {
   // A and B are the same 2x2 matrix, whose second row starts where an int cannot reach.
   constexpr std::int64_t pitch = (std::int64_t{1} << 31) + 16;

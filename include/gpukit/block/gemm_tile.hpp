@@ -36,14 +36,13 @@ inline namespace GPUKIT_RUNTIME {
 /// to them `K` deep at a time. Every thread of the block makes each call, with the same arguments.
 template <class Vendor, class Input, int M, int N, int K, int Threads = 256,
           class Atom = warp::default_atom<Vendor, Input>>
-class gemm_tile {
+class gemm_tile : detail::warp_rule<Vendor> {
   static constexpr int warps = Threads / Vendor::warp_size;
   static constexpr detail::tile_shape share = detail::share_among_warps({M, N}, {Atom::m, Atom::n}, warps);
   static constexpr int atoms_down = share.m / Atom::m;
   static constexpr int atoms_across = share.n / Atom::n;
   static constexpr int warps_across = N / share.n;
 
-  static_assert(sizeof(detail::warp_rule<Vendor>) > 0);
   static_assert(Atom::is_supported, "gpukit: this vendor has no such atom for this input type");
   static_assert(Threads <= Vendor::max_block_size, "gpukit: the block is over this vendor's limit");
   static_assert(warps > 0 && Threads % Vendor::warp_size == 0 && (warps & (warps - 1)) == 0,

@@ -38,54 +38,42 @@ template <class Vendor, class Input>
 struct tiled_forms {
   static constexpr int bytes = sizeof(Input);
 
-  template <gemm_kernel Kernel, template <class, class> class Atom>
-  struct with {
-    template <int M, int N, int K, int Threads, int Stages, int Blocks, int Rate>
-    using form = form_list<
-        rated_form<Kernel, tiled_form<Vendor, Input, Atom<Vendor, Input>, M, N, K, Threads, Stages, Blocks>, Rate>>;
-  };
+  using fma = warp::fma_atom<Vendor, Input>;
+  using wmma = warp::wmma_atom<Vendor, Input>;
+  using mma_sync = warp::mma_sync_atom<Vendor, Input>;
+  using matrix_core = warp::matrix_core_atom<Vendor, Input>;
 
-  // The arguments are M, N, K, threads, stages, blocks, rate.
+  template <class Atom>
+  static constexpr gemm_kernel kernel_of = std::is_same_v<Atom, fma>        ? gemm_kernel::fma
+                                           : std::is_same_v<Atom, wmma>     ? gemm_kernel::wmma
+                                           : std::is_same_v<Atom, mma_sync> ? gemm_kernel::mma_sync
+                                                                            : gemm_kernel::matrix_core;
 
-  static constexpr auto fma() {
-    using fma = with<gemm_kernel::fma, warp::fma_atom>;
-    using small = typename fma::template form<64, 64, bytes == 8 ? 8 : 16, 256, 2, 2, bytes == 8 ? 35 : 65>;
-    if constexpr (bytes == 8 || warp::wmma_atom<Vendor, Input>::is_supported) {
-      return small{};
+  /// A list of that one form, or an empty one where it is not `Wanted` or the vendor lacks the atom.
+  template <class Atom, int M, int N, int K, int Threads, int Stages, int Blocks, int Rate, bool Wanted = true>
+  using row = std::conditional_t<
+      Wanted && Atom::is_supported,
+      form_list<rated_form<kernel_of<Atom>, tiled_form<Vendor, Input, Atom, M, N, K, Threads, Stages, Blocks>, Rate>>,
+      form_list<>>;
+
+  static constexpr auto all() {
+    constexpr int four_warps = Vendor::warp_size >= 64 ? 256 : 128;
+    // clang-format off
+    if constexpr (bytes == 8) {
+      //         atom         M    N    K           threads  stages blocks rate
+      return row<fma,         64,  64,  8,          256,        2,  2,  35>{} +
+             row<mma_sync,    128, 64,  16,         128,        3,  2,  110>{};
     } else {
-      return small{} + typename fma::template form<128, 128, bytes == 4 ? 8 : 16, 256, 2, 2, 95>{};
+      return row<fma,         64,  64,  16,         256,        2,  2,  65>{} +
+             row<fma,         128, 128, 8,          four_warps, 2,  2,  95, bytes == 4>{} +
+             row<fma,         128, 128, 16,         256,        2,  2,  85, (bytes < 4) && !wmma::is_supported>{} +
+             row<wmma,        128, 128, 32,         128,        2,  2,  600>{} +
+             row<mma_sync,    64,  64,  128 / bytes, 128,       3,  3,  1000 / bytes, bytes == 2>{} +
+             row<mma_sync,    128, 128, 64 / bytes, 128,        4,  2,  1800 / bytes>{} +
+             row<matrix_core, 128, 128, 32,         256,        2,  1,  300>{};
     }
+    // clang-format on
   }
-
-  static constexpr auto wmma() {
-    if constexpr (warp::wmma_atom<Vendor, Input>::is_supported) {
-      return typename with<gemm_kernel::wmma, warp::wmma_atom>::template form<128, 128, 32, 256, 2, 1, 550>{};
-    } else {
-      return form_list<>{};
-    }
-  }
-
-  static constexpr auto mma_sync() {
-    using mma = with<gemm_kernel::mma_sync, warp::mma_sync_atom>;
-    if constexpr (!warp::mma_sync_atom<Vendor, Input>::is_supported) {
-      return form_list<>{};
-    } else if constexpr (bytes == 8) {
-      return typename mma::template form<128, 64, 16, 128, 3, 2, 110>{};
-    } else {
-      return typename mma::template form<128, 128, 64 / bytes, 128, 4, 2, 1800 / bytes>{};
-    }
-  }
-
-  static constexpr auto matrix_core() {
-    if constexpr (warp::matrix_core_atom<Vendor, Input>::is_supported) {
-      return typename with<gemm_kernel::matrix_core, warp::matrix_core_atom>::template form<128, 128, 32, 256, 2, 1,
-                                                                                            300>{};
-    } else {
-      return form_list<>{};
-    }
-  }
-
-  static constexpr auto all() { return fma() + wmma() + mma_sync() + matrix_core(); }
 };
 
 template <class Input, class... Rated>

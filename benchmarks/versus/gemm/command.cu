@@ -21,11 +21,20 @@ void require(bool holds, const std::string& complaint) {
 }
 
 std::unique_ptr<peer_library> open_peers([[maybe_unused]] gpukit::stream_ref stream) {
-  if constexpr (is_simulated) {
-    return open_host_reference();
-  } else {
+  if constexpr (has_cublas) {
     return open_cublas(stream);
+  } else {
+    return open_host_reference();
   }
+}
+
+/// The host's reference takes seconds at this size.
+bool is_too_large_to_check(const gemm_case& problem) { return !has_cublas && problem.flops() > 5e9; }
+
+std::vector<gemm_case> default_cases() {
+  std::vector<gemm_case> cases = is_simulated ? small_set() : standard_set();
+  cases.erase(std::remove_if(cases.begin(), cases.end(), is_too_large_to_check), cases.end());
+  return cases;
 }
 
 /// Each type, layout and epilogue costs seconds of compile time, so only plain half is here in every layout.
@@ -45,7 +54,7 @@ class gemm_command : public command {
         {"--shape", &shapes_, "MxNxK, one or more"},
         {"--set",
          &set_,
-         "A list of cases; standard if there is no --shape",
+         "A list of cases; by default, those of standard that can be checked here",
          {"standard", "mixed", "unaligned", "types"}},
         {"--seed", &seed_, "Of --set mixed"},
         {"--mode",
@@ -72,8 +81,8 @@ class gemm_command : public command {
       return true;
     }
     for (const gemm_case& problem : cases) {
-      require(!is_simulated || problem.flops() <= 2e9,
-              problem.name() + " is too large for the simulator, which takes up to 10^9 multiply-adds");
+      require(!is_too_large_to_check(problem),
+              problem.name() + " is too large: without cuBLAS the host checks the result, up to 5e9 FLOPs");
     }
     if (!set_.empty()) results.summary.emplace_back("set", set_);
     if (set_ == "mixed") results.summary.emplace_back("seed", seed_);
@@ -108,8 +117,9 @@ class gemm_command : public command {
   [[nodiscard]] std::vector<gemm_case> named_cases() const {
     if (set_ == "mixed") return mixed_set(seed_);
     if (set_ == "unaligned") return unaligned_set();
-    if (set_ == "types") return types_set(is_simulated ? 128 : 4096);
-    if (shapes_.empty()) return is_simulated && set_.empty() ? small_set() : standard_set();
+    if (set_ == "types") return types_set(is_simulated ? 128 : has_cublas ? 4096 : 1024);
+    if (set_ == "standard") return standard_set();
+    if (shapes_.empty()) return default_cases();
     std::vector<gemm_case> cases(shapes_.size());
     std::transform(shapes_.begin(), shapes_.end(), cases.begin(), parse_shape);
     return cases;

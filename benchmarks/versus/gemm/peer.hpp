@@ -31,7 +31,9 @@ class peer_library {
   virtual std::vector<peer> peers(const gemm_case& problem) = 0;
 };
 
-/// cuBLAS and cuBLASLt, working in `stream`. Only in the GPU's program.
+inline constexpr bool has_cublas = GPUKIT_NVIDIA_TOOLKIT != 0;
+
+/// cuBLAS and cuBLASLt, working in `stream`. Defined only where has_cublas.
 std::unique_ptr<peer_library> open_cublas(gpukit::stream_ref stream);
 
 /// A reference summed on the host in double, and no peers.

@@ -1,0 +1,77 @@
+#include <cmath>
+#include <gpukit/runtime.hpp>
+#include <vector>
+
+#include "versus/gemm/peer.hpp"
+
+namespace bench::gemm {
+namespace {
+
+void copy_and_wait(void* to, const void* from, std::size_t bytes, gpukit::stream_ref stream) {
+  gpukit::detail::check(gpukit::detail::api::copy_bytes(to, from, bytes, stream.get()), "copying for the reference");
+  stream.synchronize();
+}
+
+template <class T>
+std::vector<double> download(const void* memory, std::int64_t count, gpukit::stream_ref stream) {
+  std::vector<T> values(count);
+  if (count > 0) copy_and_wait(values.data(), memory, values.size() * sizeof(T), stream);
+  std::vector<double> widened;
+  widened.reserve(values.size());
+  for (const T value : values) widened.push_back(gpukit::detail::convert<double>(value));
+  return widened;
+}
+
+struct packed_matrix {
+  char layout;
+  std::int64_t rows;
+  std::int64_t columns;
+
+  [[nodiscard]] std::int64_t offset(std::int64_t batch, std::int64_t row, std::int64_t column) const {
+    return batch * rows * columns + (layout == 'r' ? row * columns + column : column * rows + row);
+  }
+};
+
+double gelu(double x) { return x / 2 * (1 + std::tanh(0.7978845608028654 * (x + 0.044715 * x * x * x))); }
+
+template <class Input, class Output>
+void multiply(const gemm_case& problem, const operands& on, gpukit::stream_ref stream) {
+  const packed_matrix a_form{problem.layout[0], problem.m, problem.k};
+  const packed_matrix b_form{problem.layout[1], problem.k, problem.n};
+  const packed_matrix c_form{problem.layout[2], problem.m, problem.n};
+  const std::vector<double> a = download<Input>(on.a, problem.batch * problem.m * problem.k, stream);
+  const std::vector<double> b = download<Input>(on.b, problem.batch * problem.k * problem.n, stream);
+  const std::vector<double> bias = download<gpukit::half>(on.bias, problem.has_bias_gelu ? problem.n : 0, stream);
+
+  std::vector<Output> c(problem.batch * problem.m * problem.n);
+  for (std::int64_t batch = 0; batch < problem.batch; ++batch) {
+    for (std::int64_t row = 0; row < problem.m; ++row) {
+      for (std::int64_t column = 0; column < problem.n; ++column) {
+        double sum = 0;
+        for (std::int64_t k = 0; k < problem.k; ++k) {
+          sum += a[a_form.offset(batch, row, k)] * b[b_form.offset(batch, k, column)];
+        }
+        if (problem.has_bias_gelu) sum = gelu(sum + bias[column]);
+        c[c_form.offset(batch, row, column)] = gpukit::detail::convert<Output>(sum);
+      }
+    }
+  }
+  copy_and_wait(on.c, c.data(), c.size() * sizeof(Output), stream);
+}
+
+class host_reference : public peer_library {
+  void compute_reference(gemm_data& data) override {
+    with_types(data.problem().type, [&](auto types) {
+      using chosen = decltype(types);
+      multiply<typename chosen::input, typename chosen::output>(data.problem(), data.for_reference(), data.stream());
+    });
+  }
+
+  std::vector<peer> peers(const gemm_case& /*problem*/) override { return {}; }
+};
+
+}  // namespace
+
+std::unique_ptr<peer_library> open_host_reference() { return std::make_unique<host_reference>(); }
+
+}  // namespace bench::gemm

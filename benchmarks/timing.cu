@@ -45,6 +45,7 @@ void time_spins(bench::report& results) {
     const std::vector<microseconds> spins{microseconds(10), microseconds(20), microseconds(100), microseconds(1000),
                                           microseconds(10000)};
     std::vector<gpukit::measurement> found;
+    found.reserve(spins.size());
     for (const microseconds spin : spins) {
       const auto work = [spin](gpukit::stream_ref stream) { gpukit::detail::spin(spin, stream); };
       found.push_back(gpukit::measure(work, default_options().mode(mode)));
@@ -119,7 +120,7 @@ void repeat_copy(copier& memory, bench::report& results) {
   }
   const auto [least, most] = std::minmax_element(medians.begin(), medians.end());
   const double disagreement = *most / *least - 1;
-  fmt::print("\nTen repeats of it at default options: {} to {} us, {:.2f}% apart. Target 1%: {}\n",
+  fmt::print("\nTen repeats of the copy at default options: {} to {} us, {:.2f}% apart. Target 1%: {}\n",
              in_microseconds(*least), in_microseconds(*most), 100 * disagreement, judged(disagreement <= 0.01));
   fmt::print("The longest took {:.0f} ms. Target 1000: {}\n", longest.count(), judged(longest.count() < 1000));
   results.results.push_back(
@@ -135,8 +136,9 @@ void count_verdicts(copier& memory, double share, gpukit::verdict right, int tri
     slowdowns.push_back(1 / ratio.value);
   }
   const double slowdown = gpukit::detail::median_of(slowdowns).value;
-  fmt::print("Beside a copy of {:.2f} times the bytes ({:.3f} times the time): \"{}\" in {} of {}. Target 95%: {}\n",
-             share, slowdown, name_of(right), hits, trials, judged(hits >= 0.95 * trials));
+  fmt::print(
+      "The copy beside one of {:.2f} times the bytes ({:.3f} times the time): \"{}\" in {} of {}. Target 95%: {}\n",
+      share, slowdown, name_of(right), hits, trials, judged(hits >= 0.95 * trials));
   results.results.push_back({{"kind", "verdicts"},
                              {"bytes_ratio", share},
                              {"time_ratio", slowdown},
@@ -147,20 +149,26 @@ void count_verdicts(copier& memory, double share, gpukit::verdict right, int tri
 
 class timing_command : public bench::command {
   std::vector<bench::option> options() override {
-    return {{"--trials", &trials_, "Comparisons for each count of verdicts"}};
+    return {{"--part", &parts_, "One or more; all if not given", {"spins", "modes", "repeats", "same", "slower"}},
+            {"--trials", &trials_, "Comparisons for each count of verdicts"}};
   }
 
   bool run(bench::report& results) override {
     if (trials_ < 1) throw std::invalid_argument(fmt::format("--trials is {}, but must be at least 1", trials_));
-    time_spins(results);
     copier memory;
-    show_modes(memory, results);
-    repeat_copy(memory, results);
-    count_verdicts(memory, 1, gpukit::verdict::same, trials_, results);
-    count_verdicts(memory, 1.03, gpukit::verdict::slower, trials_, results);
+    if (wants("spins")) time_spins(results);
+    if (wants("modes")) show_modes(memory, results);
+    if (wants("repeats")) repeat_copy(memory, results);
+    if (wants("same")) count_verdicts(memory, 1, gpukit::verdict::same, trials_, results);
+    if (wants("slower")) count_verdicts(memory, 1.03, gpukit::verdict::slower, trials_, results);
     return true;
   }
 
+  [[nodiscard]] bool wants(const char* part) const {
+    return parts_.empty() || std::find(parts_.begin(), parts_.end(), part) != parts_.end();
+  }
+
+  std::vector<std::string> parts_;
   int trials_ = bench::is_simulated ? 3 : 100;
 };
 

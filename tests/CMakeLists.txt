@@ -19,6 +19,7 @@ else()
 endif()
 if(TARGET gpukit-bench-sim)
   gpukit_add_script(benchmarks-program benchmarks/program.sh $<TARGET_FILE:gpukit-bench-sim>)
+  gpukit_add_script(benchmarks-gemm benchmarks/gemm.sh $<TARGET_FILE:gpukit-bench-sim>)
 endif()
 
 if(NOT Catch2_FOUND OR NOT fmt_FOUND)

@@ -127,12 +127,12 @@ TEMPLATE_LIST_TEST_CASE("every mode gives the time of one call", "", test::vendo
   CAPTURE(name_of(mode));
   const milliseconds limit(mode == timing_mode::sustained ? 20 : 1e5);
   const auto options = brief(mode).sample_size(milliseconds(1e5), 5).time_limit(limit);
-  const gpukit::measurement result = gpukit::measure<TestType>(spinning(100), options);
+  const gpukit::measurement result = gpukit::measure<TestType>(spinning(1000), options);
 
-  CHECK(microseconds(result.minimum).count() >= 100 * least_share);
+  CHECK(result.minimum.count() >= least_share);
   CHECK(result.calls_per_sample == (mode == timing_mode::single ? 1 : 5));
   if (mode != timing_mode::sustained) {
-    CHECK(microseconds(result.minimum).count() < 400);
+    CHECK(result.minimum.count() < 4);
     CHECK(result.samples.size() == 7);
     CHECK(result.stopped_by == gpukit::stop_reason::sample_limit);
     CHECK(result.includes_host_time == !test::on_gpu);
@@ -194,7 +194,7 @@ TEST_CASE("work that is wrong gets no time, and the others still race") {
 }
 
 TEST_CASE("a ratio over 1 means faster than the baseline") {
-  const std::vector<gpukit::contender> field{spinning(200), spinning(20), spinning(2000)};
+  const std::vector<gpukit::contender> field{spinning(1000), spinning(20), spinning(8000)};
   const gpukit::comparison race = gpukit::compare(field, brief().samples(31, 31));
   CHECK(race.ratio(1).value > 2);
   CHECK(race.ratio(1).verdict == gpukit::verdict::faster);

@@ -60,6 +60,7 @@ finished_run simulate(const std::vector<double>& medians, double noise, double d
 
 gpukit::measurement measured(const std::vector<double>& times) {
   std::vector<sample> samples;
+  samples.reserve(times.size());
   for (const double time : times) samples.push_back({milliseconds(time), {}, 0, false});
   gpukit::measurement result;
   result.stopped_by = stop_reason::precision;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <gpukit/measure.hpp>
 #include <utility>
@@ -47,12 +48,13 @@ std::vector<gpukit::contender> fastest(const std::vector<gpukit::contender>& fie
                                        const gpukit::measure_options& options) {
   if (field.size() <= count) return field;
   const gpukit::comparison trial = gpukit::compare(field, options);
-  std::vector<std::pair<double, std::size_t>> ranking;
+  std::vector<std::pair<double, std::size_t>> ranking(field.size());
   for (std::size_t index = 0; index < field.size(); ++index) {
-    ranking.emplace_back(trial[index].has_time() ? trial[index].median.count() : HUGE_VAL, index);
+    ranking[index] = {trial[index].has_time() ? trial[index].median.count() : HUGE_VAL, index};
   }
   std::sort(ranking.begin(), ranking.end());
   std::vector<gpukit::contender> best;
+  best.reserve(count);
   for (std::size_t place = 0; place < count; ++place) best.push_back(field[ranking[place].second]);
   return best;
 }
@@ -62,6 +64,7 @@ std::vector<gpukit::contender> tuned_peers(peer_library& library, gemm_data& dat
   std::vector<gpukit::contender> winners;
   for (const peer& each : library.peers(data.problem())) {
     std::vector<gpukit::contender> field;
+    field.reserve(each.algorithms.size());
     for (const gemm_call& algorithm : each.algorithms) field.push_back(checked(each.name, algorithm, data));
     field = fastest(field, 3, trial_options(timing_mode::stream, 2, data.stream()));
     field = fastest(field, 1, trial_options(timing_mode::stream, 5, data.stream()));
@@ -93,15 +96,16 @@ class entry {
       if (other != plan() && static_cast<int>(plans.size()) < count) plans.push_back(other);
     }
     std::vector<gpukit::contender> field;
+    field.reserve(plans.size());
     for (const gpukit::gemm_plan& each : plans) field.push_back(with_plan(each));
 
     const gpukit::measure_options options = race_options(mode, data_.stream());
     const bool is_brief = !is_simulated && mode != timing_mode::sustained;
     const gpukit::comparison race = gpukit::compare(
         field, is_brief ? trial_options(mode, mode == timing_mode::single ? 15 : 5, data_.stream()) : options);
-    std::vector<timed_plan> timed;
+    std::vector<timed_plan> timed(plans.size());
     for (std::size_t index = 0; index < plans.size(); ++index) {
-      timed.push_back({plans[index], race[index], race.ratio(index).value});
+      timed[index] = {plans[index], race[index], race.ratio(index).value};
     }
     return timed;
   }

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Usage: gemm.sh GPUKIT_BENCH_SIM
+# The gemm and timing commands: every kind of case passes its check, the seeded set is stable, and bad input is named.
+# shellcheck source=../support/expect.sh
+source "$(dirname "$0")/../support/expect.sh"
+bench=$1
+
+for layout in rrr rcr crr ccr rrc rcc crc ccc; do
+  succeeds "$bench" gemm --shape 33x20x17 --batch 2 --layout $layout --plans 2
+  prints "2 of 33x20x17" && prints "no GPU timings"
+done
+succeeds "$bench" gemm --set types && prints "rcr int8" && does_not_print skipped
+succeeds "$bench" gemm --set types --vendor iluvatar && prints "iluvatar has no double"
+succeeds "$bench" gemm --shape 8x8x8 --mode single sustained --kernel fma && prints "tiled fma"
+
+succeeds "$bench" gemm --set mixed --list
+for third in "under 20 us" "20 to 200 us" "over 200 us"; do
+  [[ $(grep -c "$third" <<<"$output") == 34 ]] || fail "expected 34 cases $third"
+done
+# Figures for a seed compare only while the seed gives the same shapes.
+prints "4x1024x4096 rcr" && prints "4096x50304x768 ccc"
+succeeds "$bench" gemm --set mixed --seed 2 --list && does_not_print "4096x50304x768 ccc"
+
+for shape in 8x8 8x8x 8x8x8x8 0x8x8 8x8x2147483648 8X8X8; do
+  fails "$bench" gemm --shape $shape && prints "--shape is '$shape'"
+done
+fails "$bench" gemm --shape 4096x4096x4096 && prints "too large"
+fails "$bench" gemm --shape 8x8x8 --set mixed && prints "not both"
+fails "$bench" gemm --type int8 --layout rrr && prints "int8 only as rcr"
+fails "$bench" gemm --type float --epilogue bias-gelu && prints "half only"
+fails "$bench" gemm --kernel hopper && prints "hopper kernel cannot run it"
+fails "$bench" gemm --type double --vendor iluvatar && prints "has no double"
+fails "$bench" gemm --batch 0 && prints "--batch is 0"
+
+succeeds "$bench" timing && prints "not judged"

@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <gpukit/runtime/descriptions.hpp>
+#include <gpukit/vendor.hpp>
 #include <string>
 
 #define GPUKIT_RUNTIME on_hip
@@ -17,6 +18,14 @@
 
 #ifndef __HIP__
 #define GPUKIT_HOST_ONLY
+#endif
+
+#if defined(__HIP_DEVICE_COMPILE__) && defined(__AMDGCN_WAVEFRONT_SIZE)
+static_assert(gpukit::vendor::native::warp_size == __AMDGCN_WAVEFRONT_SIZE,
+              "gpukit: this chip's warp size is not the native vendor's. Build gfx10 and up with "
+              "-DGPUKIT_VENDOR=amd_rdna, and gfx9 without it");
+#elif defined(__HIP_DEVICE_COMPILE__) && !defined(__GFX9__)
+static_assert(gpukit::vendor::native::warp_size == 32, "gpukit: build gfx10 and up with -DGPUKIT_VENDOR=amd_rdna");
 #endif
 
 namespace gpukit {

@@ -38,6 +38,11 @@ struct setup {
 };
 
 #ifdef GPUKIT_SIMULATE
+/// The atom as a device pass for gfx906 sees it.
+struct missing_cores : gpukit::warp::matrix_core_atom<vendor::amd_cdna, half> {
+  static constexpr bool is_in_this_pass = false;
+};
+
 using setups =
     std::tuple<setup<vendor::nvidia, half, by_rows, half>, setup<vendor::nvidia, bfloat16, by_columns>,
                setup<vendor::nvidia, float, by_rows>, setup<vendor::nvidia, double, by_columns>,
@@ -178,6 +183,20 @@ TEMPLATE_LIST_TEST_CASE("the variants are distinct, and one fits every chip", ""
 }
 
 #ifdef GPUKIT_SIMULATE
+TEST_CASE("an AMD chip without matrix cores still computes their plan") {
+  using form = gpukit::detail::tiled_form<vendor::amd_cdna, half, missing_cores, 128, 128, 32, 256, 2, 1>;
+  const gpukit::device_buffer<half> ones(std::vector<half>(70, 1.0F));
+  auto c = test::guarded<float>::poisoned(1);
+  const setup<vendor::amd_cdna, half, by_rows>::problem problem{gpukit::row_major(ones.data(), 1, 70),
+                                                                gpukit::row_major(ones.data(), 70, 1),
+                                                                gpukit::row_major(c.data(), 1, 1),
+                                                                1,
+                                                                0,
+                                                                {}};
+  gpukit::detail::launch_tiled_form<vendor::amd_cdna, form>(problem, {});
+  CHECK(c.read().front() == 70);
+}
+
 TEST_CASE("the traits choose the atoms") {
   CHECK(offers<vendor::nvidia, half>(gemm_kernel::mma_sync));
   CHECK(offers<test::nvidia_without_ptx, half>(gemm_kernel::wmma));

@@ -198,7 +198,10 @@ class gemm_tile : detail::warp_rule<Vendor> {
     GPUKIT_UNROLL
     for (int i = 0; i < atoms_down; ++i) {
       GPUKIT_UNROLL
-      for (int j = 0; j < atoms_across; ++j) Atom::multiply_add(sums_[i][j], slice.a[i], slice.b[j]);
+      for (int turn = 0; turn < atoms_across; ++turn) {
+        const int j = i % 2 == 0 ? turn : atoms_across - 1 - turn;  // a zigzag reuses the last fragment
+        Atom::multiply_add(sums_[i][j], slice.a[i], slice.b[j]);
+      }
     }
   }
 

@@ -8,7 +8,8 @@
 
 namespace gpukit::detail {
 
-/// A form with what the planner is told of it. `Rate` is in multiply-adds for each clock of a multiprocessor.
+/// A form with what the planner is told of it. `Rate` is in multiply-adds for each clock of a multiprocessor: an
+/// H100's, or an estimate for the matrix cores.
 template <gemm_kernel Kernel, class Form, int Rate>
 struct rated_form {
   using form = Form;
@@ -56,21 +57,22 @@ struct tiled_forms {
       form_list<rated_form<kernel_of<Atom>, tiled_form<Vendor, Input, Atom, M, N, K, Threads, Stages, Blocks>, Rate>>,
       form_list<>>;
 
+  static constexpr int four_warps = Vendor::warp_size >= 64 ? 256 : 128;
+  static constexpr int fma_depth = bytes == 1 ? 16 : 8;
+
   static constexpr auto all() {
-    constexpr int four_warps = Vendor::warp_size >= 64 ? 256 : 128;
     // clang-format off
     if constexpr (bytes == 8) {
-      //         atom         M    N    K           threads  stages blocks rate
-      return row<fma,         64,  64,  8,          256,        2,  2,  35>{} +
-             row<mma_sync,    128, 64,  16,         128,        3,  2,  110>{};
+      //         atom         M    N    K            threads     stages blocks rate
+      return row<fma,         64,  64,  8,           four_warps, 2,     3,     40>{} +
+             row<mma_sync,    64,  64,  16,          128,        3,     3,     125>{};
     } else {
-      return row<fma,         64,  64,  16,         256,        2,  2,  65>{} +
-             row<fma,         128, 128, 8,          four_warps, 2,  2,  95, bytes == 4>{} +
-             row<fma,         128, 128, 16,         256,        2,  2,  85, (bytes < 4) && !wmma::is_supported>{} +
-             row<wmma,        128, 128, 32,         128,        2,  2,  600>{} +
-             row<mma_sync,    64,  64,  128 / bytes, 128,       3,  3,  1000 / bytes, bytes == 2>{} +
-             row<mma_sync,    128, 128, 64 / bytes, 128,        4,  2,  1800 / bytes>{} +
-             row<matrix_core, 128, 128, 32,         256,        2,  1,  300>{};
+      return row<fma,         64,  64,  16,          four_warps, 2,     4,     88>{} +
+             row<fma,         128, 128, fma_depth,   four_warps, 2,     2,     105, !wmma::is_supported>{} +
+             row<wmma,        128, 128, 32,          128,        2,     2,     640>{} +
+             row<mma_sync,    64,  64,  64,          128,        3,     3,     670, bytes == 2>{} +
+             row<mma_sync,    128, 128, 64 / bytes,  128,        4,     2,     bytes == 4 ? 375 : 1850 / bytes>{} +
+             row<matrix_core, 128, 128, 32,          256,        2,     1,     300>{};
     }
     // clang-format on
   }

@@ -27,31 +27,34 @@ struct fma_atom {
   template <int Extent, int Depth, bool /*KMajor*/>
   using operand_tile = detail::padded_tile<accumulator, Extent, Depth, false, side>;
 
-  using fragment = detail::pack<accumulator, side>;
+  struct fragment {
+    accumulator values[side];
+  };
   struct sums {
     accumulator values[side][side];
   };
 
   template <class Tile>
   GPUKIT_DEVICE static fragment load_a(const Tile& tile, int row, int depth, int lane) {
-    return detail::load_pack<side>(tile.at(row + lane / lanes_across * side, depth));
+    return load(tile.at(row + lane / lanes_across * side, depth));
   }
 
   template <class Tile>
   GPUKIT_DEVICE static fragment load_b(const Tile& tile, int column, int depth, int lane) {
-    return detail::load_pack<side>(tile.at(column + lane % lanes_across * side, depth));
+    return load(tile.at(column + lane % lanes_across * side, depth));
   }
 
   GPUKIT_DEVICE static void multiply_add(sums& c, const fragment& a, const fragment& b) {
     GPUKIT_UNROLL
-    for (int i = 0; i < side; ++i) {
+    for (int j = 0; j < side; ++j) {
       GPUKIT_UNROLL
-      for (int j = 0; j < side; ++j) {
-        if constexpr (std::is_integral_v<accumulator>) {  // unsigned, so that the sum may wrap
-          c.values[i][j] =
-              static_cast<accumulator>(static_cast<unsigned>(c.values[i][j]) + static_cast<unsigned>(a[i] * b[j]));
+      for (int turn = 0; turn < side; ++turn) {
+        const int i = j % 2 == 0 ? turn : side - 1 - turn;  // a zigzag keeps one operand in the reuse cache
+        if constexpr (std::is_integral_v<accumulator>) {    // unsigned, so that the sum may wrap
+          c.values[i][j] = static_cast<accumulator>(static_cast<unsigned>(c.values[i][j]) +
+                                                    static_cast<unsigned>(a.values[i] * b.values[j]));
         } else {
-          c.values[i][j] += a[i] * b[j];
+          c.values[i][j] += a.values[i] * b.values[j];
         }
       }
     }
@@ -66,6 +69,9 @@ struct fma_atom {
         visit(lane / lanes_across * side + i, lane % lanes_across * side + j, c.values[i][j]);
     }
   }
+
+ private:
+  GPUKIT_DEVICE static fragment load(const accumulator* first) { return {{first[0], first[1], first[2], first[3]}}; }
 };
 
 }  // namespace GPUKIT_RUNTIME

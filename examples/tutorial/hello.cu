@@ -2,7 +2,11 @@
 #include <cstdio>
 #include <gpukit/runtime.hpp>
 
-__global__ void say_hello() { printf("Hello from block %d, thread %d\n", int(blockIdx.x), int(threadIdx.x)); }
+__global__ void say_hello() {
+  const int block = blockIdx.x;
+  const int thread = threadIdx.x;
+  printf("Hello from block %d, thread %d\n", block, thread);
+}
 
 int main() try {
   std::printf("Hello from the CPU\n");

@@ -23,8 +23,9 @@ using unsigned_of_size = std::conditional_t<
     Bytes == 1, std::uint8_t,
     std::conditional_t<Bytes == 2, std::uint16_t, std::conditional_t<Bytes == 4, std::uint32_t, std::uint64_t>>>;
 
+/// By value: nvcc would copy out of memory byte by byte.
 template <class To, class From>
-GPUKIT_HOST_DEVICE To bit_cast(const From& value) {
+GPUKIT_HOST_DEVICE To bit_cast(From value) {
   static_assert(sizeof(To) == sizeof(From));
   To result;
   __builtin_memcpy(static_cast<void*>(&result), static_cast<const void*>(&value), sizeof(To));

@@ -30,7 +30,7 @@ struct readable_range {
   const T* begin;
   const T* end;
 
-  [[nodiscard]] GPUKIT_DEVICE bool has(const T* first, int count) const {
+  [[nodiscard]] GPUKIT_DEVICE bool has(const T* first, std::int64_t count) const {
     return begin <= first && first + count <= end;
   }
 };

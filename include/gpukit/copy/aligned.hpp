@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <gpukit/arch/cache_hints.hpp>
 #include <gpukit/arch/dependent_launch.hpp>
 #include <gpukit/arch/pack.hpp>
 #include <gpukit/copy/geometry.hpp>
@@ -13,8 +14,9 @@ template <class Vendor>
 static __global__ void __launch_bounds__(copy_block_size)
     copy_aligned_kernel(const unsigned char* from, unsigned char* to, std::int64_t bytes) {
   const std::int64_t first = (std::int64_t{blockIdx.x} * copy_block_size + threadIdx.x) * Vendor::vector_bytes;
-  let_next_kernel_start<Vendor>();
+  if (first < smaller(bytes, early_bytes)) prefetch_into_l2<Vendor>(from + first);
   wait_for_prior_kernels<Vendor>();
+  let_next_kernel_start<Vendor>();
   if (first < bytes) detail::store_pack(to + first, detail::load_pack<Vendor::vector_bytes>(from + first));
 }
 

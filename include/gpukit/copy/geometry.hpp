@@ -9,6 +9,8 @@ namespace gpukit::detail {
 inline namespace GPUKIT_RUNTIME {
 
 inline constexpr int copy_block_size = 256;
+/// What L2 and memory exchange at a time.
+inline constexpr int sector_bytes = 32;
 
 /// Row-major whatever the caller's layout, so that both layouts share their kernels.
 template <class T>

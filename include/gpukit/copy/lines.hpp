@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <gpukit/arch/cache_hints.hpp>
 #include <gpukit/arch/dependent_launch.hpp>
 #include <gpukit/arch/ragged_pack.hpp>
 #include <gpukit/arch/wide_divisor.hpp>
@@ -27,9 +28,10 @@ class slot_grid {
   explicit slot_grid(const line_view<T>& lines)
       : lines_(lines),
         alignment_(alignment_for(lines.columns)),
-        slots_per_line_(ceil_div(lines.columns + detail::worst_misalignment(lines, alignment_), Size)),
+        slots_per_line_(round_up(lines.columns + detail::worst_misalignment(lines, alignment_), alignment_) / Size),
         lines_per_batch_(lines.rows),
-        count_(slots_per_line_.value() * lines.rows * lines.batch_count) {}
+        count_(slots_per_line_.value() * lines.rows * lines.batch_count),
+        has_gaps_((lines.leading_dimension - lines.columns) * std::int64_t{sizeof(T)} >= sector_bytes) {}
 
   [[nodiscard]] std::int64_t count() const { return count_; }
 
@@ -47,29 +49,36 @@ class slot_grid {
     return lines_.data + lines_.offset(of.line, of.first, of.batch);
   }
 
+  [[nodiscard]] GPUKIT_DEVICE bool shares_sector_with_gap(const line_slot& of) const {
+    return has_gaps_ && ((of.first <= 0 && !is_aligned(address(of) + of.part.begin, sector_bytes)) ||
+                         (of.first + Size >= lines_.columns && !is_aligned(address(of) + of.part.end, sector_bytes)));
+  }
+
  private:
-  /// A long line can spare a few empty slots to have its warps write whole cache lines.
-  static int alignment_for(std::int64_t length) { return Size > 1 && length >= 256 * Size ? 8 * Size : Size; }
+  /// A few empty slots keep two warps from sharing a sector or, where a line can spare more, a cache line.
+  static int alignment_for(std::int64_t length) {
+    if (Size == 1 || length < 8 * Size) return Size;
+    return length < 256 * Size ? 2 * Size : 8 * Size;
+  }
 
   line_view<T> lines_;
   int alignment_;
   wide_divisor slots_per_line_;
   wide_divisor lines_per_batch_;
   std::int64_t count_;
+  bool has_gaps_;
 };
 
 template <class From, class To, int Size>
 struct line_source {
   static constexpr int size = Size;
-  using in_flight = straddling_pack<From, Size>;
 
   line_view<const From> lines;
   readable_range<From> readable;
 
-  GPUKIT_DEVICE void fetch(const line_slot& wanted, in_flight& values) const {
+  GPUKIT_DEVICE pack<To, Size> operator[](const line_slot& wanted) const {
+    straddling_pack<From, Size> values;
     values.load(lines.data + lines.offset(wanted.line, wanted.first, wanted.batch), wanted.part, readable);
-  }
-  [[nodiscard]] GPUKIT_DEVICE pack<To, Size> deliver(const line_slot& wanted, const in_flight& values) const {
     return detail::convert_pack<To>(values.joined(), wanted.part);
   }
 };
@@ -77,52 +86,38 @@ struct line_source {
 template <class T, int Size>
 struct constant_source {
   static constexpr int size = Size;
-  struct in_flight {};
 
   T value;
 
-  GPUKIT_DEVICE void fetch(const line_slot& /*wanted*/, in_flight& /*values*/) const {}
-  [[nodiscard]] GPUKIT_DEVICE pack<T, Size> deliver(const line_slot& /*wanted*/, const in_flight& /*values*/) const {
-    if constexpr (Size == 1) {
-      return {value};
-    } else {
-      pack<T, Size> values{};
-      GPUKIT_UNROLL
-      for (int index = 0; index < Size; ++index) values.set(index, value);
-      return values;
-    }
+  GPUKIT_DEVICE pack<T, Size> operator[](const line_slot& /*wanted*/) const {
+    pack<T, Size> values{};
+    GPUKIT_UNROLL
+    for (int index = 0; index < Size; ++index) values.set(index, value);
+    return values;
   }
 };
 
 }  // namespace GPUKIT_RUNTIME
 
-template <class Vendor, int SlotsPerThread, class Source, class To>
+template <class Vendor, class Source, class To>
 static __global__ void __launch_bounds__(copy_block_size)
     write_lines_kernel(Source source, slot_grid<To, Source::size> grid) {
-  const std::int64_t first = std::int64_t{blockIdx.x} * SlotsPerThread * copy_block_size + threadIdx.x;
-  let_next_kernel_start<Vendor>();
+  const line_slot slot = grid[std::int64_t{blockIdx.x} * copy_block_size + threadIdx.x];
   wait_for_prior_kernels<Vendor>();
+  let_next_kernel_start<Vendor>();
+  if (slot.part.empty()) return;
 
-  line_slot slots[SlotsPerThread];
-  typename Source::in_flight values[SlotsPerThread];
-  GPUKIT_UNROLL
-  for (int turn = 0; turn < SlotsPerThread; ++turn) {
-    slots[turn] = grid[first + std::int64_t{turn} * copy_block_size];
-    if (!slots[turn].part.empty()) source.fetch(slots[turn], values[turn]);
-  }
-  GPUKIT_UNROLL
-  for (int turn = 0; turn < SlotsPerThread; ++turn) {
-    if (slots[turn].part.empty()) continue;
-    detail::store_part(grid.address(slots[turn]), source.deliver(slots[turn], values[turn]), slots[turn].part);
-  }
+  To* const first = grid.address(slot);
+  // A sector that leaves L2 half written costs the memory a read between its writes. Reading it now is cheaper.
+  if (grid.shares_sector_with_gap(slot)) touch<Vendor>(first + slot.part.begin);
+  detail::store_part(first, source[slot], slot.part);
 }
 
-template <class Vendor, int SlotsPerThread = 2, class Source, class To>
+template <class Vendor, class Source, class To>
 static void write_lines(const Source& source, const line_view<To>& to, stream_ref stream) {
   const slot_grid<To, Source::size> grid(to);
-  const std::int64_t blocks = ceil_div(grid.count(), SlotsPerThread * copy_block_size);
-  detail::launch_dependent<Vendor>(write_lines_kernel<Vendor, SlotsPerThread, Source, To>,
-                                   {blocks, copy_block_size, 0, stream}, source, grid);
+  detail::launch_dependent<Vendor>(write_lines_kernel<Vendor, Source, To>,
+                                   {ceil_div(grid.count(), copy_block_size), copy_block_size, 0, stream}, source, grid);
 }
 
 }  // namespace gpukit::detail

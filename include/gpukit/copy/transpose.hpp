@@ -15,25 +15,26 @@ namespace gpukit::detail {
 inline namespace GPUKIT_RUNTIME {
 
 /// Rows and columns are the source's.
-template <class Vendor, class From, class To, int RowSteps = (sizeof(To) == 1 ? 1 : 2), int ColumnBytes = 256,
-          bool RowsFirst = true>
+template <class Vendor, class From, class To>
 struct transpose_tile {
-  static constexpr bool rows_first = RowsFirst;
   static constexpr int size = pack_size<Vendor, From, To>;
   /// In one step, this many threads write 128 bytes of a destination line, and the block so many lines.
   static constexpr int writers_per_line = is_packable<To> ? smaller(larger<int>(128 / (size * sizeof(To)), 8), 32) : 8;
   static constexpr int lines_per_step = copy_block_size / writers_per_line;
-  static constexpr int row_steps = sizeof(From) > 2 * sizeof(To) || !is_packable<From> ? 1 : RowSteps;
+  static constexpr int row_steps = is_packable<From> && sizeof(To) > 1 ? 2 : 1;
   static constexpr int rows = row_steps * writers_per_line * size;
-  static constexpr int columns = is_packable<From> ? larger<int>(ColumnBytes / sizeof(From), 32) : 32;
+  static constexpr int columns = is_packable<From> ? smaller<int>(256 / sizeof(From), 128) : 32;
 
-  /// One pack's worth more each way leaves room for the shifts, and makes the pitch odd.
-  static constexpr int row_groups = rows / size + 1;
+  /// Blocks that shared a sector would each write part of it, which costs far more than a few rows read twice.
+  static constexpr int margin =
+      is_packable<To> ? larger(smaller<int>(sector_bytes / sizeof(To), lines_per_step), size) : 1;
+  static constexpr int row_groups = (margin + rows) / size;
+  /// One pack more leaves room for the shifts, and makes the pitch odd.
   static constexpr int packs_per_row = columns / size + 1;
   static constexpr int pitch = packs_per_row * size;
   static constexpr int elements = row_groups * size * pitch;
 
-  static_assert(lines_per_step % size == 0, "a thread's lines must share their misalignment");
+  static_assert(lines_per_step % margin == 0, "a thread's lines must share their misalignment");
   static_assert(elements * sizeof(From) <= Vendor::shared_bytes_per_block,
                 "gpukit: these elements are too large for a transposing copy");
 
@@ -54,7 +55,7 @@ struct transpose_problem {
   wide_divisor tiles_across;
 };
 
-/// The source's element for row 0 and column 0 of the staged tile. Row 0 is a pack above the tile proper.
+/// The source's element for row 0 and column 0 of the staged tile. Row 0 is the margin above the tile proper.
 struct tile_corner {
   std::int64_t row;
   std::int64_t column;
@@ -75,8 +76,8 @@ template <class Vendor, class Tile, class From, class To>
 GPUKIT_DEVICE void stage_tile(const transpose_problem<From, To>& problem, tile_corner corner, From* staged) {
   const line_view<const From>& from = problem.from;
   const From* const origin = from.data + from.offset(corner.row, corner.column, corner.batch);
-  const auto first_row = static_cast<unsigned>(larger<std::int64_t>(Tile::size - problem.extra_rows, -corner.row));
-  const auto end_row = static_cast<unsigned>(smaller<std::int64_t>(from.rows - corner.row, Tile::size + Tile::rows));
+  const auto first_row = static_cast<unsigned>(larger<std::int64_t>(Tile::margin - problem.extra_rows, -corner.row));
+  const auto end_row = static_cast<unsigned>(smaller<std::int64_t>(from.rows - corner.row, Tile::margin + Tile::rows));
   const auto columns = static_cast<int>(smaller<std::int64_t>(from.columns - corner.column, Tile::columns));
 
   for (unsigned index = first_row * Tile::packs_per_row + threadIdx.x; index < end_row * Tile::packs_per_row;
@@ -108,9 +109,9 @@ GPUKIT_DEVICE void write_tile(const transpose_problem<From, To>& problem, tile_c
   const From* const origin = from.data + from.offset(corner.row, corner.column, corner.batch);
   To* target = to.data + to.offset(corner.column + first_line, corner.row, corner.batch);
   const unsigned first_row =
-      (threadIdx.x % Tile::writers_per_line + 1) * Tile::size - detail::misalignment(target, Tile::size);
+      threadIdx.x % Tile::writers_per_line * Tile::size + Tile::margin - detail::misalignment(target, Tile::margin);
 
-  // Misalignments repeat every `size` lines, so these hold for all of the thread's steps.
+  // Misalignments repeat every `margin` lines, so these hold for all of the thread's steps.
   int places[Tile::size];
   GPUKIT_UNROLL
   for (int index = 0; index < Tile::size; ++index) {
@@ -141,17 +142,13 @@ GPUKIT_DEVICE void write_tile(const transpose_problem<From, To>& problem, tile_c
 template <class Vendor, class Tile, class From, class To>
 static __global__ void __launch_bounds__(copy_block_size) transpose_kernel(transpose_problem<From, To> problem) {
   // Tiles go down the source first, so blocks that run together write neighbouring stretches of the same lines.
-  wide_division down = problem.tiles_down.divide(blockIdx.x);
-  wide_division across = problem.tiles_across.divide(down.quotient);
-  if (!Tile::rows_first) {
-    across = problem.tiles_across.divide(blockIdx.x);
-    down = problem.tiles_down.divide(across.quotient);
-    across.quotient = down.quotient;
-  }
-  const tile_corner corner{down.remainder * Tile::rows - Tile::size, across.remainder * Tile::columns, across.quotient};
+  const wide_division down = problem.tiles_down.divide(blockIdx.x);
+  const wide_division across = problem.tiles_across.divide(down.quotient);
+  const tile_corner corner{down.remainder * Tile::rows - Tile::margin, across.remainder * Tile::columns,
+                           across.quotient};
   From* const staged = gpukit::dynamic_shared<From>();
-  let_next_kernel_start<Vendor>();
   wait_for_prior_kernels<Vendor>();
+  let_next_kernel_start<Vendor>();
 
   detail::stage_tile<Vendor, Tile>(problem, corner, staged);
   wait_for_async_copies<Vendor>();
@@ -160,14 +157,15 @@ static __global__ void __launch_bounds__(copy_block_size) transpose_kernel(trans
 }
 
 /// Line i of `to` gets element i of each line of `from`.
-template <class Vendor, class From, class To, class Tile = transpose_tile<Vendor, From, To>>
+template <class Vendor, class From, class To>
 static void transpose_lines(const line_view<const From>& from, const line_view<To>& to, stream_ref stream) {
-  const int extra_rows = detail::worst_misalignment(to, Tile::size);
-  const std::int64_t down = ceil_div(from.rows + extra_rows, Tile::rows);
-  const std::int64_t across = ceil_div(from.columns, Tile::columns);
+  using tile = transpose_tile<Vendor, From, To>;
+  const int extra_rows = detail::worst_misalignment(to, tile::margin);
+  const std::int64_t down = ceil_div(from.rows + extra_rows, tile::rows);
+  const std::int64_t across = ceil_div(from.columns, tile::columns);
   detail::launch_dependent<Vendor>(
-      transpose_kernel<Vendor, Tile, From, To>,
-      {down * across * from.batch_count, copy_block_size, Tile::elements * sizeof(From), stream},
+      transpose_kernel<Vendor, tile, From, To>,
+      {down * across * from.batch_count, copy_block_size, tile::elements * sizeof(From), stream},
       {from, to, detail::range_of(from), extra_rows, wide_divisor(down), wide_divisor(across)});
 }
 

@@ -1,0 +1,47 @@
+// Accesses that tell the caches what will happen next. Elsewhere than on NVIDIA's chips they are plain ones, or
+// nothing.
+#pragma once
+
+#include <gpukit/arch/pack.hpp>
+
+namespace gpukit::detail {
+inline namespace GPUKIT_RUNTIME {
+
+/// load_pack for global memory that is read once, and so should be the first to leave the caches.
+template <class Vendor, int Size, class T>
+GPUKIT_DEVICE pack<T, Size> load_pack_once(const T* first) {
+#if GPUKIT_PTX_ARCH
+  if constexpr (Vendor::allows_ptx && Size > 1 && Size * sizeof(T) == 16) {
+    pack<T, Size> loaded;
+    asm volatile("ld.global.cs.v4.b32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(loaded.words[0]), "=r"(loaded.words[1]), "=r"(loaded.words[2]), "=r"(loaded.words[3])
+                 : "l"(first));
+    return loaded;
+  } else
+#endif
+    return detail::load_pack<Size>(first);
+}
+
+/// How much of its input a kernel asks for while the one before it ends. More gets in that one's way.
+inline constexpr int early_bytes = 4 << 20;
+
+/// Allowed before wait_for_prior_kernels: whatever those still write goes through the same L2.
+template <class Vendor>
+GPUKIT_DEVICE void prefetch_into_l2([[maybe_unused]] const void* global) {
+#if GPUKIT_PTX_ARCH
+  if constexpr (Vendor::allows_ptx) asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
+#endif
+}
+
+/// Reads a byte and drops it. Unlike a prefetch, this is not overtaken by the thread's next store.
+template <class Vendor>
+GPUKIT_DEVICE void touch([[maybe_unused]] const void* global) {
+#if GPUKIT_PTX_ARCH
+  if constexpr (Vendor::allows_ptx) {
+    [[maybe_unused]] const unsigned char dropped = *static_cast<const volatile unsigned char*>(global);
+  }
+#endif
+}
+
+}  // namespace GPUKIT_RUNTIME
+}  // namespace gpukit::detail

@@ -1,0 +1,169 @@
+// A reduction from its checks to its last kernel.
+#pragma once
+
+#include <cstdint>
+#include <gpukit/matrix/array_checks.hpp>
+#include <gpukit/reduce/across_lines.hpp>
+#include <gpukit/reduce/along_lines.hpp>
+#include <gpukit/reduce/readers.hpp>
+#include <gpukit/reduce/reductions.hpp>
+#include <gpukit/reduce/whole_array.hpp>
+#include <gpukit/runtime/options.hpp>
+#include <gpukit/runtime/reach.hpp>
+#include <initializer_list>
+#include <type_traits>
+
+namespace gpukit {
+inline namespace GPUKIT_RUNTIME {
+
+class reduce_options : public detail::scratch_options<reduce_options> {
+ public:
+  using scratch_options::scratch_options;
+};
+
+}  // namespace GPUKIT_RUNTIME
+
+namespace detail {
+inline namespace GPUKIT_RUNTIME {
+
+/// A class, so that each mistake gives its error once.
+template <class Vendor, class Out, class... Elements>
+struct reduce_rules {
+  static_assert(!std::is_const_v<Out>, "gpukit: a reduction's output must not be const");
+  static_assert(is_plain_data<Out>, "gpukit: a reduced type must be trivially copyable");
+  static_assert(Vendor::has_fp64 || !(std::is_same_v<Out, double> || ... || std::is_same_v<Elements, double>),
+                "gpukit: this vendor has no fp64, so it cannot reduce double");
+};
+
+/// Throws unless `in` can be an input of `count` elements. Returns its memory, or none for an iterator.
+template <class Input>
+footprint check_input(const char* call, [[maybe_unused]] const char* name, [[maybe_unused]] const Input& in,
+                      std::int64_t count) {
+  if constexpr (std::is_pointer_v<Input>) {
+    detail::check_array(call, name, in, count);
+    if (count > 0) check_reachable(call, name, in);
+    return {in, count * std::int64_t{sizeof *in}};
+  } else {
+    check_count(call, count);
+    return {};
+  }
+}
+
+template <class Out>
+void check_output(const char* call, Out* out, std::int64_t count, std::initializer_list<footprint> inputs,
+                  const reduce_options& options) {
+  const footprint results = detail::check_input(call, "out", out, count);
+  const scratch_span given = options.scratch().value_or(scratch_span{});
+  const footprint scratch{given.data, static_cast<std::int64_t>(smaller(given.bytes, reduce_scratch_bytes))};
+  require(!overlap(scratch, results), call, "scratch overlaps out");
+  for (const footprint& input : inputs) {
+    require(!overlap(input, results), call, "out overlaps the input");
+    require(!overlap(input, scratch), call, "scratch overlaps the input");
+  }
+}
+
+inline void check_segments(const char* call, const reduce_shape& shape, segmentation segments) {
+  require(segments.length <= longest_segment, call, "in has ", shape.length, " elements for each of ",
+          shape.all_results(), " results, past the limit of 2^30 for each segment that the scratch has room for");
+}
+
+/// Scratch for the states that a first pass leaves to a second; none if there is only one.
+template <class State>
+class state_scratch : scratch_lease {
+ public:
+  state_scratch(const char* call, const reduce_shape& shape, segmentation segments, const reduce_options& options)
+      : scratch_lease(call, segments.count > 1 ? shape.all_results() * segments.count * sizeof(State) : 0,
+                      options.scratch(), options.stream()) {
+    require(is_aligned(get(), alignof(State)), call, "scratch is not aligned to ", alignof(State), " bytes");
+  }
+
+  [[nodiscard]] State* get() const { return as<State>(); }
+};
+
+}  // namespace GPUKIT_RUNTIME
+
+template <class Vendor, class Reader, class Reduction, class Out>
+static void run_array_passes(const char* call, const Reader& reader, std::int64_t count, const Reduction& reduction,
+                             Out* out, const reduce_options& options) {
+  using state = typename Reduction::accumulator;
+  using target = reduce_target<state, Out>;
+  const array_plan first = plan_array(count, traits_of<Vendor, Reader, Reduction>());
+  check_segments(call, {count}, first.segments);
+  const state_scratch<state> states(call, {count}, first.segments, options);
+  detail::launch_array_pass<Vendor>(reader, reduction, count, first, target{states.get(), out}, options.stream());
+  if (first.segments.count == 1) return;
+
+  using state_reader = array_reader<Vendor, const state*>;
+  const array_plan second = plan_one_block(first.segments.count, traits_of<Vendor, state_reader, Reduction>());
+  detail::launch_array_pass<Vendor>(state_reader{states.get()}, merging<Reduction>{reduction}, first.segments.count,
+                                    second, target{nullptr, out}, options.stream());
+}
+
+/// Has `launch_first` enqueue the first pass into a target, and merges its states if it cuts the lines into `segments`.
+template <class Vendor, class Reduction, class Out, class Launch>
+static void run_matrix_passes(const char* call, const reduce_shape& shape, segmentation segments,
+                              const Reduction& reduction, Out* out, const reduce_options& options,
+                              const Launch& launch_first) {
+  using state = typename Reduction::accumulator;
+  using target = reduce_target<state, Out>;
+  const state_scratch<state> states(call, shape, segments, options);
+  launch_first(target{states.get(), out});
+  if (segments.count == 1) return;
+
+  using state_reader = array_reader<Vendor, const state*>;
+  const reduce_shape lines{segments.count, shape.all_results(), segments.count};
+  const along_plan second = plan_whole_lines(lines, traits_of<Vendor, state_reader, Reduction>());
+  detail::launch_along_lines<Vendor>(state_reader{states.get()}, merging<Reduction>{reduction}, lines, second,
+                                     target{nullptr, out}, options.stream());
+}
+
+template <class Vendor, class Input, class Reduction, class Out>
+static void reduce_array(const char* call, const Input& in, std::int64_t count, const Reduction& reduction, Out* out,
+                         const reduce_options& options) {
+  static_cast<void>(reduce_rules<Vendor, Out, element_of<Input>>{});
+  detail::check_output(call, out, 1, {detail::check_input(call, "in", in, count)}, options);
+  detail::run_array_passes<Vendor>(call, array_reader<Vendor, read_only<Input>>{in}, count, reduction, out, options);
+}
+
+/// `inputs` is what check_input gave for the two.
+template <class Vendor, class Left, class Right, class Reduction, class Out>
+static void reduce_pairs(const char* call, const Left& left, const Right& right,
+                         std::initializer_list<footprint> inputs, std::int64_t count, const Reduction& reduction,
+                         Out* out, const reduce_options& options) {
+  static_cast<void>(reduce_rules<Vendor, Out, element_of<Left>, element_of<Right>>{});
+  detail::check_output(call, out, 1, inputs, options);
+  const pair_reader<Vendor, read_only<Left>, read_only<Right>> reader{left, right, count};
+  detail::run_array_passes<Vendor>(call, reader, count, reduction, out, options);
+}
+
+/// For a view that check_view has passed.
+template <class Vendor, class T, layout Layout, class Reduction, class Out>
+static void reduce_rows(const char* call, matrix_view<const T, Layout> in, const Reduction& reduction, Out* out,
+                        const reduce_options& options) {
+  static_cast<void>(reduce_rules<Vendor, Out, T>{});
+  if (in.rows == 0 || in.batch_count == 0) return;
+  require(in.rows <= max_span_bytes / in.batch_count, call, "in gives ", in.rows, " results for each of ",
+          in.batch_count, " batches, past the limit of 2^60");
+  const reduce_shape shape{in.columns, in.rows, in.empty() || in.lines() == 1 ? 0 : in.leading_dimension,
+                           in.batch_count, in.empty() ? 0 : in.batch_stride};
+  detail::check_output(call, out, shape.all_results(), {detail::footprint_of(in)}, options);
+  if (!in.empty()) check_reachable(call, "in", in.data);
+
+  if constexpr (Layout == layout::row_major) {
+    using reader = array_reader<Vendor, const T*>;
+    const along_plan plan = plan_along_lines(shape, traits_of<Vendor, reader, Reduction>());
+    check_segments(call, shape, plan.segments);
+    detail::run_matrix_passes<Vendor>(call, shape, plan.segments, reduction, out, options, [&](auto target) {
+      detail::launch_along_lines<Vendor>(reader{in.data}, reduction, shape, plan, target, options.stream());
+    });
+  } else {
+    const across_plan plan = plan_across_lines(shape, across_traits<Vendor, T, typename Reduction::accumulator>(),
+                                               current_device_properties<Vendor>().multiprocessors);
+    detail::run_matrix_passes<Vendor>(call, shape, plan.segments, reduction, out, options, [&](auto target) {
+      detail::launch_across_lines<Vendor>(in.data, reduction, shape, plan, target, options.stream());
+    });
+  }
+}
+
+}  // namespace detail
+}  // namespace gpukit

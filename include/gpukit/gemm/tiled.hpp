@@ -70,7 +70,6 @@ struct tiled_forms {
       return row<fma,         64,  64,  16,          four_warps, 2,     4,     88>{} +
              row<fma,         128, 128, fma_depth,   four_warps, 2,     2,     105, !wmma::is_supported>{} +
              row<wmma,        128, 128, 32,          128,        2,     2,     640>{} +
-             row<mma_sync,    64,  64,  64,          128,        3,     3,     670, bytes == 2>{} +
              row<mma_sync,    128, 128, 64 / bytes,  128,        4,     2,     bytes == 4 ? 375 : 1850 / bytes>{} +
              row<matrix_core, 128, 128, 32,          256,        2,     1,     300>{};
     }

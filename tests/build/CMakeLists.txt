@@ -65,7 +65,7 @@ if(GPUKIT_TEST_ARCHITECTURES)
   gpukit_add_gpu_file(90 90)
   gpukit_add_gpu_file(90a 90a)
   gpukit_add_gpu_file(both "80;90a")
-  gpukit_add_gpu_file(debug 90a -G)
+  gpukit_add_gpu_file(debug 90a -G -w)
   gpukit_add_gpu_file(relocatable 90a)
   # ptxas may serialise wgmma in these two, which costs speed alone.
   set_target_properties(file_debug file_relocatable PROPERTIES CUDA_COMPILER_LAUNCHER "")

@@ -11,7 +11,8 @@
 std::string ENTRY() {
   constexpr int side = 512;
   std::vector<gpukit::half> values(side * side);
-  for (int index = 0; index < side * side; ++index) values[index] = static_cast<float>((index / side + index) % 3 - 1);
+  for (int index = 0; index < side * side; ++index)
+    values[index] = static_cast<float>((index / side + index % side) % 3 - 1);
   const gpukit::device_buffer<gpukit::half> operand(values);
   gpukit::device_buffer<float> product(side * side);
   const auto a = gpukit::row_major(operand.data(), side, side);

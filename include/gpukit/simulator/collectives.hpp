@@ -4,7 +4,6 @@
 #include <gpukit/simulator/coordinates.hpp>
 #include <gpukit/simulator/scheduler.hpp>
 #include <gpukit/simulator/warp.hpp>
-#include <string>
 
 namespace gpukit::detail::simulator {
 
@@ -12,16 +11,16 @@ namespace gpukit::detail::simulator {
 inline lane_mask checked_mask(lane_mask mask) {
   const int lane = running_block->lane();
   if ((mask >> lane & 1) != 0) return mask;
-  running_block->fail("the mask of a warp-wide operation misses lane " + std::to_string(lane) + " of a " +
-                      std::to_string(warpSize) + "-lane warp, which calls it" +
-                      (lane >= 32 && mask >> 32 == 0 ? "; a 32-bit mask covers half of this warp" : ""));
+  running_block->fail("the mask of a warp-wide operation misses lane ", lane, " of a ", warpSize,
+                      "-lane warp, which calls it",
+                      lane >= 32 && mask >> 32 == 0 ? "; a 32-bit mask covers half of this warp" : "");
 }
 
 /// The value of lane `source` in the caller's group of `width` lanes. Outside the group, the caller's own.
 template <class T>
 T shuffle_in_group(lane_mask mask, T value, int source, int width) {
   if (width < 1 || width > warpSize || (width & (width - 1)) != 0) {
-    running_block->fail("a shuffle's width is " + std::to_string(width) + ", no power of two up to the warp size");
+    running_block->fail("a shuffle's width is ", width, ", no power of two up to the warp size");
   }
   const int lane = running_block->lane();
   const int first = lane / width * width;

@@ -38,8 +38,11 @@ struct source_location {
   [[nodiscard]] bool is(source_location other) const {
     return line == other.line && std::strcmp(file, other.file) == 0;
   }
-  [[nodiscard]] std::string text() const { return std::string(file) + ":" + std::to_string(line); }
 };
+
+inline std::string as_text(const std::string& text) { return text; }
+inline std::string as_text(long long number) { return std::to_string(number); }
+inline std::string as_text(source_location where) { return where.file + (":" + std::to_string(where.line)); }
 
 class block_scheduler {
  public:
@@ -75,9 +78,11 @@ class block_scheduler {
   [[nodiscard]] void* dynamic_shared() const { return shared_.get(); }
   [[nodiscard]] async_copy_queue& async_copies() { return threads_[current_].async_copies; }
 
-  /// Ends the launch with an error that names this block and thread.
-  [[noreturn]] void fail(const std::string& reason) {
-    record_failure(current_, reason);
+  /// Ends the launch with an error that names this block and thread. The thread's stack is dropped, not unwound, so
+  /// the reason comes in parts: a string that the caller had built would leak.
+  template <class... Parts>
+  [[noreturn]] void fail(const Parts&... reason) {
+    record_failure(current_, (as_text(reason) + ...));
     threads_[current_].stack->suspend();
     std::terminate();
   }
@@ -86,7 +91,7 @@ class block_scheduler {
   int synchronize_block(source_location where, bool agrees = false) {
     if (at_barrier_ == 0) barrier_ = where;
     if (!where.is(barrier_)) {
-      fail("divergent barrier: this thread is at " + where.text() + " while others wait at " + barrier_.text());
+      fail("divergent barrier: this thread is at ", where, " while others wait at ", barrier_);
     }
     agreeing_ += agrees ? 1 : 0;
     if (++at_barrier_ == size()) wake_block();
@@ -212,7 +217,7 @@ class block_scheduler {
         return record_failure(thread, "it waits in a warp-wide operation for lanes that never join it");
       }
       if (at_barrier_ > 0 && !threads_[thread].stack) {
-        return record_failure(thread, "divergent barrier: this thread ended while others wait at " + barrier_.text());
+        return record_failure(thread, "divergent barrier: this thread ended while others wait at " + as_text(barrier_));
       }
     }
   }
@@ -247,8 +252,7 @@ inline void require_aligned(const void* address, std::size_t bytes, const char* 
   const volatile auto number = reinterpret_cast<std::uintptr_t>(address);  // or the compiler would trust the type
   const std::size_t excess = number % bytes;
   if (excess == 0 || running_block == nullptr) return;
-  running_block->fail(std::string("misaligned ") + access + ": the address is " + std::to_string(excess) +
-                      " bytes past a multiple of " + std::to_string(bytes));
+  running_block->fail("misaligned ", access, ": the address is ", excess, " bytes past a multiple of ", bytes);
 }
 
 /// Runs a grid, one block at a time. Returns what went wrong, or nothing.

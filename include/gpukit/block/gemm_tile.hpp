@@ -67,7 +67,7 @@ class gemm_tile : detail::warp_rule<Vendor> {
       const auto depth = static_cast<int>(detail::smaller(outer_by_k(from).columns, K));
       loader<extent, is_k_major, false> source(outer_by_k(from));
       source.template prefetch<false>(depth);
-      source.template copy<false>(tile_, depth);
+      source.template copy<false>(tile_, depth, true);
     }
 
     /// Writes one element. Unlike the other calls, any one thread may make it.

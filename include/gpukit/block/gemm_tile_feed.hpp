@@ -81,8 +81,9 @@ class tile_feed {
   template <bool Whole>
   GPUKIT_DEVICE void fill(int step, int ahead) {
     if (Whole || step < steps_ - ahead) {
-      a_.template copy<Whole>(a_stages_[filling_], depth_of(step + ahead));
-      b_.template copy<Whole>(b_stages_[filling_], depth_of(step + ahead));
+      const bool is_last = step + ahead == steps_ - 1;
+      a_.template copy<Whole>(a_stages_[filling_], depth_of(step + ahead), is_last);
+      b_.template copy<Whole>(b_stages_[filling_], depth_of(step + ahead), is_last);
     }
     filling_ = after(filling_);
   }

@@ -36,8 +36,7 @@ class tile_loader {
   /// `depth` is how much of the tile's K lies inside the matrix.
   template <bool Whole>
   GPUKIT_DEVICE void prefetch(int depth) {
-    const int length = length_inside(depth);
-    is_holding_ = Whole || (is_aligned_ && (length >= chunk || length <= 0));
+    is_holding_ = Whole || (is_aligned_ && !is_cut(depth));
     if (!is_holding_) return;
     const Input* from = next_;
     GPUKIT_UNROLL
@@ -49,8 +48,9 @@ class tile_loader {
 
   /// Writes the next tile, or if asynchronous starts to. Nobody may still be reading `to`.
   template <bool Whole, class Tile>
-  GPUKIT_DEVICE void copy(Tile& to, int depth) {
-    if (Whole || (Asynchronous ? is_aligned_ : is_holding_)) {
+  GPUKIT_DEVICE void copy(Tile& to, int depth, bool is_last) {
+    // In the last tile a cut chunk may end the allocation, where compute-sanitizer objects to copying part of one.
+    if (Whole || (Asynchronous ? is_aligned_ && !(is_last && is_cut(depth)) : is_holding_)) {
       copy_chunks<Whole>(to, depth);
     } else {
       copy_elements(to, depth);
@@ -80,6 +80,11 @@ class tile_loader {
   }
 
   [[nodiscard]] GPUKIT_DEVICE int length_inside(int depth) const { return (KMajor ? depth : extent_) - along_; }
+
+  [[nodiscard]] GPUKIT_DEVICE bool is_cut(int depth) const {
+    const int length = length_inside(depth);
+    return length < chunk && length > 0;
+  }
 
   /// How many elements of this thread's chunk lie inside the matrix.
   [[nodiscard]] GPUKIT_DEVICE int count_inside(int pass, int depth) const {

@@ -20,6 +20,7 @@ endif()
 if(TARGET gpukit-bench-sim)
   gpukit_add_script(benchmarks-program benchmarks/program.sh $<TARGET_FILE:gpukit-bench-sim>)
   gpukit_add_script(benchmarks-gemm benchmarks/gemm.sh $<TARGET_FILE:gpukit-bench-sim>)
+  gpukit_add_script(benchmarks-memory benchmarks/memory.sh $<TARGET_FILE:gpukit-bench-sim>)
 endif()
 
 if(NOT Catch2_FOUND OR NOT fmt_FOUND)

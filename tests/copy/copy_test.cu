@@ -16,7 +16,8 @@ using gpukit::detail::convert;
 /// Neither a power of two in size nor aligned to it.
 struct triple {
   triple() = default;
-  explicit triple(int seed) : parts{static_cast<std::int16_t>(seed), static_cast<std::int16_t>(-seed), 7} {}
+  __host__ __device__ explicit triple(int seed)
+      : parts{static_cast<std::int16_t>(seed), static_cast<std::int16_t>(-seed), 7} {}
   std::int16_t parts[3];
 };
 

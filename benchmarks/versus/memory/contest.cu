@@ -1,0 +1,165 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "harness/table.hpp"
+#include "versus/memory/contest.hpp"
+
+namespace bench::memory {
+namespace {
+
+using gpukit::timing_mode;
+
+double in_microseconds(const gpukit::measurement& time) { return gpukit::microseconds(time.median).count(); }
+
+double gigabytes_per_second(std::int64_t bytes, const gpukit::measurement& time) {
+  return static_cast<double>(bytes) / in_microseconds(time) / 1e3;
+}
+
+/// The simulator's times say nothing about a GPU.
+std::string figure(double value, int decimals) {
+  return is_simulated || std::isnan(value) ? "-" : fmt::format("{:.{}f}", value, decimals);
+}
+
+std::string verdict_on(const gpukit::comparison& found) {
+  for (const gpukit::measurement& each : found.results) {
+    if (!each.has_time()) return "WRONG ANSWER from " + each.name;
+  }
+  return "ok";
+}
+
+double geometric_mean(const std::vector<double>& values) {
+  double sum = 0;
+  for (const double value : values) sum += std::log(value);
+  return std::exp(sum / static_cast<double>(values.size()));
+}
+
+double least(const std::vector<double>& values) { return *std::min_element(values.begin(), values.end()); }
+
+void print(const std::string& title, table text, std::vector<std::vector<std::string>>& rows) {
+  for (std::vector<std::string>& row : rows) text.add_row(std::move(row));
+  rows.clear();
+  fmt::print("\n{}\n{}", title, text.text());
+}
+
+}  // namespace
+
+std::int64_t sets_for(std::int64_t bytes) {
+  const auto l2_bytes = static_cast<std::int64_t>(gpukit::current_device_properties().l2_bytes);
+  return std::min<std::int64_t>(16 * l2_bytes / 5 / bytes + 1, 128);
+}
+
+gpukit::comparison contest::compare(const entry& timed, const entry* last, const gpukit::measure_options& options) {
+  std::vector<gpukit::contender> contenders{timed.ours};
+  if (timed.peer) contenders.push_back(*timed.peer);
+  if (last != nullptr) contenders.push_back(last->ours);
+  const gpukit::milliseconds none{0};
+  const gpukit::measure_options chosen = is_simulated ? options.samples(1, 1).warm_up(none).sample_size(none) : options;
+  gpukit::comparison found =
+      with_vendor([&](auto vendor) { return gpukit::compare<decltype(vendor)>(contenders, chosen); });
+  passed_ = passed_ && verdict_on(found) == "ok";
+  return found;
+}
+
+void contest::race(const entry& raced, const std::function<void()>& poison) {
+  std::vector<std::string> row{raced.name};
+  std::string verdict = "ok";
+  for (const timing_mode mode : {timing_mode::stream, timing_mode::single}) {
+    poison();
+    const auto options = gpukit::measure_options(stream_).mode(mode).time_limit(gpukit::milliseconds(100));
+    const gpukit::comparison found = compare(raced, nullptr, options);
+    const double peer_time = raced.peer ? in_microseconds(found[1]) : NAN;
+    const double ratio = raced.peer ? found.ratio(0, 1).value : NAN;
+    if (raced.peer) (mode == timing_mode::stream ? stream_ratios_ : single_ratios_).push_back(ratio);
+    if (verdict == "ok") verdict = verdict_on(found);
+    row.insert(row.end(), {figure(in_microseconds(found[0]), 2), figure(peer_time, 2), figure(ratio, 3)});
+    results_.results.push_back({{"case", raced.name},
+                                {"mode", name_of(mode)},
+                                {"bytes", raced.bytes},
+                                {"right", verdict_on(found) == "ok"},
+                                {"microseconds", in_microseconds(found[0])},
+                                {"peer", raced.peer ? raced.peer->name : ""},
+                                {"peer_microseconds", peer_time},
+                                {"ratio", ratio}});
+  }
+  row.push_back(verdict);
+  rows_.push_back(row);
+}
+
+void contest::present_races(const std::string& title) {
+  print(title, table({"case", "stream us", "peer us", "ratio", "single us", "peer us", "ratio", "check"}), rows_);
+  if (stream_ratios_.empty()) return;
+  const auto summarize = [&](const std::string& mode, const std::vector<double>& ratios) {
+    fmt::print("{} mode: geometric mean {:.3f}, least {:.3f}\n", mode, geometric_mean(ratios), least(ratios));
+    results_.summary.emplace_back(mode + "_geometric_mean", geometric_mean(ratios));
+    results_.summary.emplace_back(mode + "_least_ratio", least(ratios));
+  };
+  summarize("stream", stream_ratios_);
+  summarize("single", single_ratios_);
+}
+
+void contest::rate(const entry& rated, const entry& aligned_copy) {
+  // Shares are read to a percent, and there are many of them.
+  const auto options = gpukit::measure_options(stream_)
+                           .mode(timing_mode::stream)
+                           .warm_up(gpukit::milliseconds(2))
+                           .sample_size(gpukit::milliseconds(2))
+                           .samples(5, 20);
+  const gpukit::comparison found = compare(rated, &aligned_copy, options);
+  const double ours = gigabytes_per_second(rated.bytes, found[0]);
+  const double share = ours / gigabytes_per_second(aligned_copy.bytes, found.results.back());
+  const double peers = rated.peer ? gigabytes_per_second(rated.bytes, found[1]) : NAN;
+  const double ratio = rated.peer ? found.ratio(0, 1).value : NAN;
+  const std::string peer = rated.peer ? rated.peer->name : "";
+  shares_.push_back(share);
+  rows_.push_back({rated.name, figure(ours, 0), figure(100 * share, 1), peer, figure(peers, 0), figure(ratio, 2),
+                   verdict_on(found)});
+  results_.results.push_back({{"case", rated.name},
+                              {"mode", name_of(timing_mode::stream)},
+                              {"bytes", rated.bytes},
+                              {"right", verdict_on(found) == "ok"},
+                              {"microseconds", in_microseconds(found[0])},
+                              {"peer", peer},
+                              {"peer_microseconds", rated.peer ? in_microseconds(found[1]) : NAN},
+                              {"ratio", ratio},
+                              {"share_of_copy", share}});
+}
+
+void contest::present_rates(const std::string& title, const std::string& key) {
+  print(title, table({"case", "GB/s", "% of copy", "peer", "peer GB/s", "ratio", "check"}), rows_);
+  if (!is_simulated && !shares_.empty()) {
+    fmt::print("least: {:.1f}% of the aligned copy's bandwidth\n", 100 * least(shares_));
+    results_.summary.emplace_back(key + "_least_share_of_copy", least(shares_));
+  }
+  shares_.clear();
+}
+
+std::vector<option> memory_command::options() {
+  return {{"--set", &sets_, "One or more; all if not given", set_names_},
+          {"--largest", &largest_, "The set 'sizes' goes up to 2 to this power of floats"},
+          {"--kibibytes", &kibibytes_, "The input of each case in the other sets"}};
+}
+
+void memory_command::check_options(report& results) const {
+  if (largest_ < 10 || largest_ > 40) {
+    throw std::invalid_argument(fmt::format("--largest is {}, outside 10 to 40", largest_));
+  }
+  if (kibibytes_ < 16 || kibibytes_ > std::int64_t{1} << 30) {
+    throw std::invalid_argument(fmt::format("--kibibytes is {}, outside 16 to 2^30", kibibytes_));
+  }
+  results.summary.emplace_back("input_bytes", bytes());
+}
+
+bool memory_command::wants(const std::string& set) const {
+  return sets_.empty() || std::find(sets_.begin(), sets_.end(), set) != sets_.end();
+}
+
+std::vector<int> memory_command::exponents() const {
+  std::vector<int> all;
+  for (int exponent = 10; exponent <= largest_; exponent += 2) all.push_back(exponent);
+  return all;
+}
+
+}  // namespace bench::memory

@@ -1,0 +1,79 @@
+// What gpukit-bench reduce and gpukit-bench copy share: the method, the tables and the report.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <gpukit/measure.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/command.hpp"
+#include "harness/vendors.hpp"
+
+namespace bench::memory {
+
+/// Each contender brings its own check.
+struct entry {
+  std::string name;
+  /// What has to be read plus what has to be written.
+  std::int64_t bytes;
+  gpukit::contender ours;
+  std::optional<gpukit::contender> peer = std::nullopt;
+};
+
+/// How many copies of an input calls rotate over, so that they miss L2. The tiniest still hit it.
+std::int64_t sets_for(std::int64_t bytes);
+
+class contest {
+ public:
+  explicit contest(report& results) : results_(results) {}
+
+  [[nodiscard]] gpukit::stream_ref stream() const { return stream_; }
+  [[nodiscard]] bool passed() const { return passed_; }
+
+  /// Races against the peer, in stream mode and in single mode. `poison` spoils the output before each.
+  void race(const entry& raced, const std::function<void()>& poison);
+  /// Prints the races so far, and their geometric mean and least ratio.
+  void present_races(const std::string& title);
+
+  /// Times in stream mode, in turns with the peer and with `aligned_copy`, whose bandwidth is the yardstick.
+  void rate(const entry& rated, const entry& aligned_copy);
+  /// Prints the rates since the last call. `key` starts their fields' names in the report's summary.
+  void present_rates(const std::string& title, const std::string& key);
+
+ private:
+  /// Ours first, then the peer if there is one, then `last`.
+  gpukit::comparison compare(const entry& timed, const entry* last, const gpukit::measure_options& options);
+
+  report& results_;
+  gpukit::stream stream_;
+  bool passed_ = true;
+  std::vector<std::vector<std::string>> rows_;
+  std::vector<double> stream_ratios_;
+  std::vector<double> single_ratios_;
+  std::vector<double> shares_;
+};
+
+/// The options of both commands.
+class memory_command : public command {
+ protected:
+  explicit memory_command(std::vector<std::string> set_names) : set_names_(std::move(set_names)) {}
+
+  std::vector<option> options() override;
+
+  /// Throws unless the options make sense, and notes them in the report.
+  void check_options(report& results) const;
+  [[nodiscard]] bool wants(const std::string& set) const;
+  /// 2^10, 2^12 and so on up to --largest.
+  [[nodiscard]] std::vector<int> exponents() const;
+  [[nodiscard]] std::int64_t bytes() const { return kibibytes_ << 10; }
+
+ private:
+  std::vector<std::string> set_names_;
+  std::vector<std::string> sets_;
+  int largest_ = is_simulated ? 16 : 30;
+  std::int64_t kibibytes_ = is_simulated ? 64 : 256 << 10;
+};
+
+}  // namespace bench::memory

@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Usage: memory.sh GPUKIT_BENCH_SIM
+# The reduce and copy commands: every case passes its check on 32 and 64 lanes, and bad input is named.
+# shellcheck source=../support/expect.sh
+source "$(dirname "$0")/../support/expect.sh"
+bench=$1
+
+for vendor in nvidia iluvatar; do
+  succeeds "$bench" reduce --vendor $vendor --kibibytes 16
+  prints "2^16 floats" && prints "relative_error float" && prints "sum float 128x32" && does_not_print WRONG
+  succeeds "$bench" copy --vendor $vendor --kibibytes 16
+  prints "from +13, to +6" && prints "rows of 257 bytes" && prints "2-byte 256x32" && does_not_print WRONG
+done
+
+succeeds "$bench" reduce --vendor metax --set sizes --largest 12 && prints "2^12" && does_not_print "2^14"
+does_not_print "Whole arrays"
+fails "$bench" reduce --largest 3 && prints "--largest is 3"
+fails "$bench" copy --kibibytes 0 && prints "--kibibytes is 0"
+fails "$bench" copy --set rows && prints "rows"

@@ -1,11 +1,12 @@
 // Whether two strided pieces of memory share a byte. Interleaved pieces, like two blocks of one matrix, need not.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <gpukit/matrix/view.hpp>
+#include <gpukit/runtime/numeric.hpp>
+#include <utility>
 
 namespace gpukit::detail {
 
@@ -58,7 +59,7 @@ class stride_search {
     for (std::size_t inner = level + 1; inner < terms_.size(); ++inner) rest += terms_.at(inner).reach();
     const auto [count, stride] = terms_.at(level);
     const std::int64_t first = low > rest ? (low - rest - 1) / stride + 1 : 0;
-    for (std::int64_t times = first; times <= std::min(count - 1, high / stride) && steps_left_ > 0; ++times) {
+    for (std::int64_t times = first; times <= smaller(count - 1, high / stride) && steps_left_ > 0; ++times) {
       --steps_left_;
       if (finds(low - times * stride, high - times * stride, level + 1)) return true;
     }

@@ -3,7 +3,6 @@
 #include <gpukit/runtime/descriptions.hpp>
 #include <gpukit/runtime/error.hpp>
 #include <gpukit/vendor.hpp>
-#include <map>
 #include <mutex>
 
 namespace gpukit {
@@ -31,7 +30,7 @@ inline void set_current_device(int device) {
 namespace detail {
 inline namespace GPUKIT_RUNTIME {
 
-/// One value for each device, made on first use. Safe from several host threads.
+/// One value for each device, made on first use and kept until the process ends. Safe from several host threads.
 template <class T>
 class per_device {
  public:
@@ -39,13 +38,22 @@ class per_device {
   T& current(const Make& make) {
     const int device = current_device();
     const std::scoped_lock lock(mutex_);
-    const auto found = values_.find(device);
-    return found != values_.end() ? found->second : values_.emplace(device, make(device)).first->second;
+    for (entry* known = first_; known != nullptr; known = known->next) {
+      if (known->device == device) return known->value;
+    }
+    first_ = new entry{device, make(device), first_};
+    return first_->value;
   }
 
  private:
+  struct entry {
+    int device;
+    T value;
+    entry* next;
+  };
+
   std::mutex mutex_;
-  std::map<int, T> values_;
+  entry* first_ = nullptr;
 };
 
 }  // namespace GPUKIT_RUNTIME

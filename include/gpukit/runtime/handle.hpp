@@ -1,23 +1,32 @@
 #pragma once
 
 #include <gpukit/runtime/error.hpp>
-#include <memory>
-#include <type_traits>
+#include <utility>
 
 namespace gpukit::detail {
 inline namespace GPUKIT_RUNTIME {
 
-template <auto Release>
-struct release_with {
-  template <class Handle>
-  void operator()(Handle handle) const noexcept {
-    discard(Release(handle));
-  }
-};
-
-/// Sole owner of one of the runtime's handles.
+/// Sole owner of one of the runtime's handles. Not a std::unique_ptr, because nvcc parses <memory> four times a file.
 template <class Handle, auto Release>
-using unique_handle = std::unique_ptr<std::remove_pointer_t<Handle>, release_with<Release>>;
+class unique_handle {
+ public:
+  unique_handle() = default;
+  unique_handle(unique_handle&& other) noexcept : handle_(std::exchange(other.handle_, nullptr)) {}
+  unique_handle& operator=(unique_handle&& other) noexcept {
+    reset(std::exchange(other.handle_, nullptr));
+    return *this;
+  }
+  ~unique_handle() { reset(nullptr); }
+
+  [[nodiscard]] Handle get() const { return handle_; }
+
+  void reset(Handle handle) noexcept {
+    if (const Handle old = std::exchange(handle_, handle)) discard(Release(old));
+  }
+
+ private:
+  Handle handle_ = nullptr;
+};
 
 }  // namespace GPUKIT_RUNTIME
 }  // namespace gpukit::detail

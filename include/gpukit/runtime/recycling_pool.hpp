@@ -2,10 +2,10 @@
 // has passed.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <gpukit/runtime/device.hpp>
 #include <gpukit/runtime/error.hpp>
+#include <gpukit/runtime/numeric.hpp>
 #include <gpukit/runtime/stream.hpp>
 #include <mutex>
 #include <vector>
@@ -63,10 +63,10 @@ class recycling_pool {
   }
 
   block* find_idle(std::size_t bytes, bool must_be_done) {
-    const auto found = std::find_if(blocks_.begin(), blocks_.end(), [&](const block& candidate) {
-      return candidate.bytes >= bytes && (must_be_done ? is_done(candidate) : !candidate.lent);
-    });
-    return found != blocks_.end() ? &*found : nullptr;
+    for (block& candidate : blocks_) {
+      if (candidate.bytes >= bytes && (must_be_done ? is_done(candidate) : !candidate.lent)) return &candidate;
+    }
+    return nullptr;
   }
 
   static void* allocate(std::size_t bytes) {
@@ -79,7 +79,7 @@ class recycling_pool {
   block& add_block(std::size_t bytes) {
     constexpr std::size_t largest_step = std::size_t{16} << 20;
     std::size_t size = 4096;
-    while (size < bytes) size += std::min(size, largest_step);
+    while (size < bytes) size += smaller(size, largest_step);
     block added{allocate(size), size, nullptr, false};
     const api::status created = api::create_event(&added.last_use);
     if (created != api::success) discard(api::deallocate(added.memory));

@@ -1,69 +1,68 @@
-// Estimates how long a plan takes, in microseconds.
+// What plans cost, in microseconds: the parts that the two kernels share, and the tiled kernel.
+// The figures are an H100's. On another chip the estimates are off, but they rank the plans much the same.
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 #include <gpukit/gemm/description.hpp>
 #include <gpukit/gemm/plan.hpp>
 #include <gpukit/gemm/scratch_layout.hpp>
 
 namespace gpukit::detail::cost {
 
-inline constexpr double clocks_per_microsecond = 1750;
-inline constexpr double memory_bytes_per_microsecond = 2.9e6;
-inline constexpr double kernel_overhead = 2.3;
+inline constexpr double per_clock = 1 / 1820.0;
+inline constexpr double per_byte_read = 3.0e-7;
+inline constexpr double per_byte_written = 1.8e-7;  // less, since L2 holds some back
 
 inline double real(std::int64_t count) { return static_cast<double>(count); }
 
-inline double compulsory_bytes(const gemm_description& gemm) {
-  const double inputs = (real(gemm.a.batches * gemm.m) + real(gemm.b.batches * gemm.n)) * real(gemm.k);
-  return inputs * gemm.input_bytes + real(gemm.batches * gemm.m * gemm.n) * gemm.output_bytes;
+/// The time of activities that overlap, but not perfectly: a little more than the longest.
+template <class... Times>
+double overlapped(Times... times) {
+  return std::sqrt(std::sqrt((... + (times * times * times * times))));
 }
 
-/// The kernels that fill and empty scratch.
-inline double of_scratch(const gemm_description& gemm, const gemm_plan& plan) {
-  if (plan.scratch_bytes == 0) return 0;
-  const int kernels = int{plan.repacks_a} + int{plan.repacks_b} + int{plan.scratch_split > 1};
-  const double summing = plan.scratch_split > 1 ? plan.scratch_split * 0.03 : 0;
-  static_cast<void>(gemm);
-  return kernels * kernel_overhead + summing +
-         2 * static_cast<double>(plan.scratch_bytes) / memory_bytes_per_microsecond;
+/// The same for those that overlap better.
+template <class... Times>
+double well_overlapped(Times... times) {
+  return std::sqrt(overlapped(times * times...));
+}
+
+/// Of moving everything through device memory, if A and B are read the given numbers of times.
+inline double of_memory(const gemm_description& gemm, double a_reads = 1, double b_reads = 1) {
+  const double lines = real(gemm.a.batches * gemm.m) * a_reads + real(gemm.b.batches * gemm.n) * b_reads;
+  return lines * real(gemm.k) * gemm.input_bytes * per_byte_read +
+         real(gemm.batches * gemm.m * gemm.n) * gemm.output_bytes * per_byte_written;
+}
+
+/// Of the kernels that repack the operands and that finish the partial sums.
+inline double of_scratch(const gemm_plan& plan, const scratch_layout& scratch) {
+  const double repacking =
+      2.0 * (int{plan.repacks_a} + int{plan.repacks_b}) + 7e-7 * static_cast<double>(scratch.partial_sums);
+  if (plan.scratch_split == 1) return repacking;
+  return repacking + 2.1 + 0.02 * plan.scratch_split + 1.5e-6 * static_cast<double>(scratch.end - scratch.partial_sums);
 }
 
 inline double of_tiled(const gemm_description& gemm, const gemm_device& device, const tiled_variant& variant,
                        int splits) {
+  constexpr double start_and_end = 4;
+  constexpr double least_step_clocks = 400;
+  constexpr double clocks_per_unaligned_element = 0.2;
+  constexpr double clocks_per_result = 0.25;
+
   const std::int64_t tiles =
       ceil_div(gemm.m, variant.tile_m) * ceil_div(gemm.n, variant.tile_n) * gemm.batches * splits;
-  const std::int64_t steps = ceil_div(ceil_div(gemm.k, variant.tile_k), splits);
   const double tiles_each = real(ceil_div(tiles, device.multiprocessors));
-  // A multiprocessor with fewer blocks than it holds hides less latency, and unaligned operands load element by
-  // element.
-  const double occupancy = smaller(0.5 + 0.5 * tiles_each / variant.blocks_per_multiprocessor, 1.0);
-  const double loading = gemm.a.is_aligned && gemm.b.is_aligned ? 1 : 1.6;
-  const double step = variant.tile_m * variant.tile_n * variant.tile_k / variant.multiply_adds_per_clock;
-  const double tile = real(steps) * larger(step * loading / occupancy, 400.0) + variant.tile_m * variant.tile_n / 4.0;
-  return kernel_overhead + 1.5 +
-         larger(tiles_each * tile / clocks_per_microsecond, compulsory_bytes(gemm) / memory_bytes_per_microsecond);
-}
-
-inline double of_hopper(const gemm_description& gemm, const gemm_device& device, const gemm_plan& plan) {
-  const int cluster = plan.cluster_m * plan.cluster_n * plan.cluster_split;
-  const std::int64_t tiles = ceil_div(gemm.m, plan.tile_m * plan.cluster_m) *
-                             ceil_div(gemm.n, plan.tile_n * plan.cluster_n) * gemm.batches * plan.scratch_split;
-  const double waves = real(ceil_div(tiles, device.clusters.at(cluster)));
-  const double blocks = real(tiles) / waves * cluster;
-  const double steps =
-      real(ceil_div(ceil_div(gemm.k * gemm.input_bytes, 128), plan.cluster_split * plan.scratch_split));
-  const double rows = real(smaller(gemm.m, plan.tile_m));
-  const double multiply = plan.tile_m * plan.tile_n / 32.0;
-  const double ingest = (rows + plan.tile_n) * 128 / 64.0;
-  const double l2 = blocks * (rows / plan.cluster_n + 1.0 * plan.tile_n / plan.cluster_m) * 128 / 4000.0;
-  const double step = larger(larger(multiply, ingest), l2) + 0.12 * l2;
-  const double finish = plan.tile_m * plan.tile_n / 16.0 * (plan.cluster_split > 1 ? 2.5 : 1) + (cluster > 1 ? 400 : 0);
-  const double busy =
-      (waves * (steps * step + (plan.cluster_split > 1 ? 4000 : 300)) - (plan.cluster_split > 1 ? 3700 : 0)) /
-      clocks_per_microsecond;
-  const double memory = compulsory_bytes(gemm) / memory_bytes_per_microsecond;
-  return kernel_overhead + finish / clocks_per_microsecond + larger(busy, memory) + 0.15 * smaller(busy, memory);
+  // A multiprocessor with fewer blocks than it can hold hides less latency.
+  const double speed =
+      variant.multiply_adds_per_clock * smaller(0.6 + 0.4 * tiles_each / variant.blocks_per_multiprocessor, 1.0);
+  const int unaligned_lines = (gemm.a.is_aligned() ? 0 : variant.tile_m) + (gemm.b.is_aligned() ? 0 : variant.tile_n);
+  const double step =
+      variant.tile_k * (variant.tile_m * variant.tile_n / speed + unaligned_lines * clocks_per_unaligned_element);
+  const double steps = real(ceil_div(ceil_div(gemm.k, variant.tile_k), splits));
+  const double tile = steps * larger(step, least_step_clocks) + variant.tile_m * variant.tile_n * clocks_per_result;
+  const double work = tiles_each * tile * per_clock;
+  return start_and_end + overlapped(work, of_memory(gemm)) + 0.4 * smaller(work, of_memory(gemm));
 }
 
 }  // namespace gpukit::detail::cost

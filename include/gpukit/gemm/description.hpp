@@ -23,10 +23,16 @@ struct gemm_device {
 
 struct operand_description {
   bool is_k_major = true;
-  /// Its pointer and strides are multiples of 16 bytes.
-  bool is_aligned = true;
+  /// Of its pointer and strides, in bytes, as far as it matters: a power of two up to 128.
+  int alignment = 128;
   /// 1 if the batch shares it.
   std::int64_t batches = 1;
+
+  [[nodiscard]] bool is_aligned() const { return alignment >= 16; }
+
+  bool operator==(const operand_description& other) const {
+    return is_k_major == other.is_k_major && alignment == other.alignment && batches == other.batches;
+  }
 };
 
 struct gemm_description {
@@ -36,30 +42,36 @@ struct gemm_description {
   std::int64_t batches = 1;
   int input_bytes = 2;
   int output_bytes = 2;
-  operand_description a;
-  operand_description b;
-  bool c_is_aligned = true;
+  operand_description a = {};
+  operand_description b = {};
+  int c_alignment = 128;
   bool allows_tf32 = false;
   std::size_t scratch_limit = SIZE_MAX;
 
   [[nodiscard]] int accumulator_bytes() const { return larger(input_bytes, 4); }
+
+  bool operator==(const gemm_description& other) const {
+    return m == other.m && n == other.n && k == other.k && batches == other.batches &&
+           input_bytes == other.input_bytes && output_bytes == other.output_bytes && a == other.a && b == other.b &&
+           c_alignment == other.c_alignment && allows_tf32 == other.allows_tf32 && scratch_limit == other.scratch_limit;
+  }
 };
 
-/// Whether the copy engine can address the view: 16-byte multiples throughout, and strides under 2^40 bytes.
+inline int alignment_of(std::uint64_t bytes) { return static_cast<int>((bytes | 128) & ~((bytes | 128) - 1)); }
+
+/// The copy engine needs 16. It also needs strides under 2^40 bytes, so a view with a longer one counts as unaligned.
 template <class T, layout Layout>
-bool fits_copy_engine(const matrix_view<T, Layout>& view) {
-  const auto fits = [](std::int64_t count, std::int64_t stride) {
-    constexpr std::int64_t bytes = sizeof(T);
-    return count <= 1 || (stride * bytes % 16 == 0 && stride * bytes < std::int64_t{1} << 40);
-  };
-  return is_aligned(view.data, 16) && fits(view.lines(), view.leading_dimension) &&
-         fits(view.batch_count, view.batch_stride);
+int alignment_of(const matrix_view<T, Layout>& view) {
+  const auto stride_bytes = [](std::int64_t count, std::int64_t stride) { return count > 1 ? stride * sizeof(T) : 0; };
+  const std::uint64_t strides =
+      stride_bytes(view.lines(), view.leading_dimension) | stride_bytes(view.batch_count, view.batch_stride);
+  return strides >> 40 != 0 ? 1 : alignment_of(reinterpret_cast<std::uintptr_t>(view.data) | strides);
 }
 
 template <class Problem>
 gemm_description describe(const Problem& problem, bool allows_tf32, std::size_t scratch_limit) {
   const auto operand = [](const auto& view, bool is_k_major) {
-    return operand_description{is_k_major, detail::fits_copy_engine(view), view.batch_count};
+    return operand_description{is_k_major, detail::alignment_of(view), view.batch_count};
   };
   return {problem.m(),
           problem.n(),
@@ -69,7 +81,7 @@ gemm_description describe(const Problem& problem, bool allows_tf32, std::size_t 
           sizeof(typename Problem::output),
           operand(problem.a, problem.a.is_row_major),
           operand(problem.b, !problem.b.is_row_major),
-          detail::fits_copy_engine(problem.c),
+          detail::alignment_of(problem.c),
           allows_tf32,
           scratch_limit};
 }

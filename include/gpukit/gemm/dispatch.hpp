@@ -6,6 +6,7 @@
 #include <gpukit/gemm/hopper/launch.hpp>
 #include <gpukit/gemm/options.hpp>
 #include <gpukit/gemm/partial_sums.hpp>
+#include <gpukit/gemm/plan_cache.hpp>
 #include <gpukit/gemm/planner.hpp>
 #include <gpukit/gemm/repack.hpp>
 #include <gpukit/gemm/tiled.hpp>
@@ -54,7 +55,8 @@ static planner planner_for(const Problem& problem, const Options& options) {
 /// Without products to compute, no plan applies: the call only scales C.
 template <class Problem, class Options>
 gemm_plan choose_plan(const planner& planner, const Problem& problem, const Options& options) {
-  return options.plan() && !problem.c.empty() && problem.k() > 0 ? planner.adopt(*options.plan()) : planner.best();
+  if (options.plan() && !problem.c.empty() && problem.k() > 0) return planner.adopt(*options.plan());
+  return best_plan(planner);
 }
 
 /// For a column-major C, the problem's A is the caller's B.

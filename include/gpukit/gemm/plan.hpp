@@ -6,7 +6,6 @@
 #include <gpukit/runtime/error.hpp>
 #include <iosfwd>
 #include <string>
-#include <tuple>
 
 namespace gpukit {
 
@@ -45,13 +44,14 @@ struct gemm_plan {
   std::size_t scratch_bytes = 0;
   /// The cost model's figure, which ranks plans. It is no measurement.
   double estimated_microseconds = 0;
-
-  [[nodiscard]] auto choices() const {
-    return std::tie(kernel, tile_m, tile_n, cluster_m, cluster_n, cluster_split, scratch_split);
-  }
 };
 
-inline bool operator==(const gemm_plan& left, const gemm_plan& right) { return left.choices() == right.choices(); }
+/// Compares the choices alone.
+inline bool operator==(const gemm_plan& left, const gemm_plan& right) {
+  return left.kernel == right.kernel && left.tile_m == right.tile_m && left.tile_n == right.tile_n &&
+         left.cluster_m == right.cluster_m && left.cluster_n == right.cluster_n &&
+         left.cluster_split == right.cluster_split && left.scratch_split == right.scratch_split;
+}
 inline bool operator!=(const gemm_plan& left, const gemm_plan& right) { return !(left == right); }
 
 inline std::string to_string(const gemm_plan& plan) {

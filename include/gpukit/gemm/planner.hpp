@@ -5,56 +5,20 @@
 #include <cstdint>
 #include <gpukit/gemm/cost_model.hpp>
 #include <gpukit/gemm/description.hpp>
+#include <gpukit/gemm/hopper/cost_model.hpp>
 #include <gpukit/gemm/hopper/tiles.hpp>
+#include <gpukit/gemm/kernels.hpp>
 #include <gpukit/gemm/plan.hpp>
 #include <gpukit/gemm/scratch_layout.hpp>
 #include <gpukit/runtime/error.hpp>
-#include <initializer_list>
 #include <vector>
 
 namespace gpukit::detail {
 inline namespace GPUKIT_RUNTIME {
 
-/// Someone else's array, whatever its length.
-template <class T>
-class list_view {
- public:
-  list_view() = default;
-  template <std::size_t Size>
-  list_view(const std::array<T, Size>& items) : begin_(items.data()), end_(items.data() + Size) {}
-
-  [[nodiscard]] const T* begin() const { return begin_; }
-  [[nodiscard]] const T* end() const { return end_; }
-
- private:
-  const T* begin_ = nullptr;
-  const T* end_ = nullptr;
-};
-
-/// The kernels that were compiled for the call's vendor and types.
-struct gemm_kernels {
-  list_view<tiled_variant> tiled;
-  list_view<hopper::tile_shape> hopper;
-
-  /// Null if the plan is not for one of the tiled forms.
-  [[nodiscard]] const tiled_variant* find_tiled(const gemm_plan& plan) const {
-    for (const tiled_variant& variant : tiled) {
-      if (variant.kernel == plan.kernel && variant.tile_m == plan.tile_m && variant.tile_n == plan.tile_n)
-        return &variant;
-    }
-    return nullptr;
-  }
-
-  [[nodiscard]] bool has_hopper(const gemm_plan& plan) const {
-    for (const hopper::tile_shape& tile : hopper) {
-      if (tile.m == plan.tile_m && tile.n == plan.tile_n) return true;
-    }
-    return false;
-  }
-};
-
 class planner {
  public:
+  /// `device` must outlive the planner.
   planner(const gemm_description& gemm, const gemm_device& device, gemm_kernels kernels)
       : gemm_(gemm), device_(device), kernels_(kernels) {}
 
@@ -98,31 +62,46 @@ class planner {
       const gemm_plan plan = completed(choices);
       if (plan.scratch_bytes <= gemm_.scratch_limit) visit(plan);
     };
-    // Where the tiles leave half of the `slots` empty, also fill them by splitting K through scratch.
-    const auto offer_with_split = [&](gemm_plan choices, std::int64_t slots) {
+    // A plan as it is, and changed in two ways to fill the `slots` that it leaves empty.
+    const auto offer_family = [&](const gemm_plan& choices, std::int64_t slots) {
       offer(choices);
-      const std::int64_t room = slots / larger(count_tiles(choices), 1);
-      choices.scratch_split = static_cast<int>(smaller(room, count_steps(choices) / choices.cluster_split / 2));
-      if (choices.scratch_split > 1) offer(choices);
+      if (const gemm_plan split = with_scratch_split(choices, slots); split.scratch_split > 1) offer(split);
+      if (const gemm_plan cut = with_fewer_rows(choices, slots); cut.tile_m != choices.tile_m) offer(cut);
     };
 
     for (const tiled_variant& variant : kernels_.tiled) {
-      offer_with_split({variant.kernel, variant.tile_m, variant.tile_n},
-                       std::int64_t{device_.multiprocessors} * variant.blocks_per_multiprocessor);
+      offer_family({variant.kernel, variant.tile_m, variant.tile_n},
+                   std::int64_t{device_.multiprocessors} * variant.blocks_per_multiprocessor);
     }
-    if (device_.clusters[1] == 0) return;
     for (const auto [m, n] : kernels_.hopper) {
       const gemm_plan alone{gemm_kernel::hopper, m, n};
-      offer_with_split(alone, device_.clusters[1]);
-      if (gemm_.m > m) offer({gemm_kernel::hopper, m, n, 2, 1});
-      if (gemm_.n > n) offer({gemm_kernel::hopper, m, n, 1, 2});
-      // A cluster that splits K ends after one tile, so more than two waves of them never pay.
-      const std::int64_t tiles = count_tiles(alone);
-      for (int split = 2; split <= hopper::max_cluster_size && tiles <= 2 * std::int64_t{device_.clusters[split]};
-           ++split) {
-        offer_with_split({gemm_kernel::hopper, m, n, 1, 1, split}, device_.clusters[split]);
+      if (hopper_objection(alone) != nullptr) return;
+      offer_family(alone, device_.clusters[1]);
+      if (gemm_.m > m) offer_family({gemm_kernel::hopper, m, n, 2, 1}, device_.clusters[2]);
+      if (gemm_.n > n) offer_family({gemm_kernel::hopper, m, n, 1, 2}, device_.clusters[2]);
+      for (int split = 2; split <= hopper::max_cluster_size; ++split) {
+        // A cluster that splits K ends after one tile, so more than two waves of them never pay.
+        if (count_tiles(alone) > 2 * std::int64_t{device_.clusters[split]}) break;
+        offer_family({gemm_kernel::hopper, m, n, 1, 1, split}, device_.clusters[split]);
       }
     }
+  }
+
+  [[nodiscard]] gemm_plan with_scratch_split(gemm_plan plan, std::int64_t slots) const {
+    const std::int64_t room = slots / larger(count_tiles(plan), 1);
+    plan.scratch_split = static_cast<int>(smaller(room, count_steps(plan) / plan.cluster_split / 2));
+    return plan;
+  }
+
+  /// Shorter tiles load less, and small problems are bound by what each multiprocessor can load.
+  [[nodiscard]] gemm_plan with_fewer_rows(gemm_plan plan, std::int64_t slots) const {
+    if (plan.kernel != gemm_kernel::hopper || gemm_.m <= hopper::patch_rows) return plan;
+    const std::int64_t tile_rows =
+        slots / (ceil_div(gemm_.n, std::int64_t{plan.tile_n} * plan.cluster_n) * gemm_.batches);
+    if (tile_rows == 0) return plan;
+    const std::int64_t rows = round_up(ceil_div(gemm_.m, tile_rows * plan.cluster_m), hopper::patch_rows);
+    if (round_up(rows, 64) == plan.tile_m) plan.tile_m = static_cast<int>(rows);
+    return plan;
   }
 
   /// A pair's two tiles count as one.
@@ -176,14 +155,15 @@ class planner {
       return "the copy engine takes no empty matrix";
     if (larger(larger(gemm_.m, gemm_.n), gemm_.k) > longest_side)
       return "the copy engine's limit for a side is just under 2^31";
+    if (plan.tile_m % 64 != 0 &&
+        (plan.tile_m % hopper::patch_rows != 0 || !is_k_major_for_hopper(gemm_.a, gemm_.input_bytes))) {
+      return "a tile can be cut short only to a multiple of 16 rows, and only with a K-major A";
+    }
     const std::int64_t sharers = std::int64_t{plan.cluster_m} * plan.cluster_n;
     if (sharers > 2 || (sharers == 2 && plan.cluster_split > 1) || plan.cluster_split > hopper::max_cluster_size) {
       return "a cluster is either a pair along M or N, or up to 8 blocks that split K";
     }
     if (device_.clusters[sharers * plan.cluster_split] == 0) return "no cluster of that size fits on this device";
-    if (plan.cluster_split > 1 && !hopper::tile_shape{plan.tile_m, plan.tile_n}.splits_in_cluster()) {
-      return "the tile is too large to split K in a cluster";
-    }
     return nullptr;
   }
 
@@ -191,15 +171,16 @@ class planner {
     const bool is_hopper = plan.kernel == gemm_kernel::hopper;
     plan.repacks_a = is_hopper && needs_repacking(gemm_.a, gemm_.input_bytes);
     plan.repacks_b = is_hopper && needs_repacking(gemm_.b, gemm_.input_bytes);
-    plan.scratch_bytes = scratch_layout(gemm_, plan).end;
+    const scratch_layout scratch(gemm_, plan);
+    plan.scratch_bytes = scratch.end;
     const double kernel = is_hopper ? cost::of_hopper(gemm_, device_, plan)
                                     : cost::of_tiled(gemm_, device_, *kernels_.find_tiled(plan), plan.scratch_split);
-    plan.estimated_microseconds = kernel + cost::of_scratch(gemm_, plan);
+    plan.estimated_microseconds = kernel + cost::of_scratch(plan, scratch);
     return plan;
   }
 
   gemm_description gemm_;
-  gemm_device device_;
+  const gemm_device& device_;
   gemm_kernels kernels_;
 };
 

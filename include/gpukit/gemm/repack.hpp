@@ -1,7 +1,7 @@
 // Copies operands that the copy engine cannot load into scratch, where it can.
 #pragma once
 
-#include <gpukit/copy.hpp>
+#include <gpukit/copy/dispatch.hpp>
 #include <gpukit/gemm/problem.hpp>
 #include <gpukit/gemm/scratch_layout.hpp>
 
@@ -27,7 +27,7 @@ static matrix_view<const T, To> repacked_if(bool repacks, matrix_view<const T, F
   matrix_view<T, To> to{static_cast<T*>(scratch), from.rows, from.columns, 0, from.batch_count};
   to.leading_dimension = padded_line_length(to.line_length(), sizeof(T));
   to.batch_stride = to.batch_count > 1 ? to.lines() * to.leading_dimension : 0;
-  gpukit::copy<Vendor>(from, to, stream);
+  detail::copy_matrix<Vendor>(from, to, stream);
   return to;
 }
 

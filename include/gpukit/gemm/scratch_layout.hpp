@@ -8,9 +8,13 @@
 
 namespace gpukit::detail {
 
-/// The Hopper kernel needs aligned operands, and K-major ones unless they are 16 bits wide.
+/// wgmma takes only 16-bit operands in either layout.
+inline bool is_k_major_for_hopper(const operand_description& operand, int input_bytes) {
+  return operand.is_k_major || input_bytes != 2;
+}
+
 inline bool needs_repacking(const operand_description& operand, int input_bytes) {
-  return !operand.is_aligned || (!operand.is_k_major && input_bytes != 2);
+  return !operand.is_aligned() || operand.is_k_major != is_k_major_for_hopper(operand, input_bytes);
 }
 
 /// Lines are padded to 16 bytes, and long ones to whole cache lines, which load faster.
@@ -21,7 +25,7 @@ inline std::int64_t padded_line_length(std::int64_t length, int input_bytes) {
 struct scratch_layout {
   scratch_layout(const gemm_description& gemm, const gemm_plan& plan) {
     const auto repacked_bytes = [&](const operand_description& operand, std::int64_t extent) {
-      const bool is_k_major = operand.is_k_major || gemm.input_bytes != 2;
+      const bool is_k_major = is_k_major_for_hopper(operand, gemm.input_bytes);
       const std::int64_t line = padded_line_length(is_k_major ? gemm.k : extent, gemm.input_bytes);
       return operand.batches * (is_k_major ? extent : gemm.k) * line * gemm.input_bytes;
     };

@@ -52,11 +52,19 @@ class tile_order {
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int count() const { return count_; }
 
   GPUKIT_HOST_DEVICE constexpr tile_index operator[](int index) const {
-    const auto [split, in_split] = per_split_.divide(index);
-    const auto [batch, in_batch] = per_batch_.divide(in_split);
-    const auto [band, in_band] = per_band_.divide(in_batch);
-    const auto [column, row] = band < full_bands_ ? band_height_.divide(in_band) : last_band_height_.divide(in_band);
-    return {band * band_height_.value() + row, band % 2 == 0 ? column : columns_ - 1 - column, batch, split};
+    // Most problems have one matrix and no split, and a block waits for its first tile.
+    division in_split{0, index};
+    division in_batch{0, index};
+    if (index >= per_batch_.value()) {
+      in_split = per_split_.divide(index);
+      in_batch = per_batch_.divide(in_split.remainder);
+    }
+    const auto [band, in_band] = per_band_.divide(in_batch.remainder);
+    const division in_full = band_height_.divide(in_band);
+    const division in_last = last_band_height_.divide(in_band);
+    const auto [column, row] = band < full_bands_ ? in_full : in_last;
+    return {band * band_height_.value() + row, band % 2 == 0 ? column : columns_ - 1 - column, in_batch.quotient,
+            in_split.quotient};
   }
 
  private:

@@ -46,18 +46,6 @@ GPUKIT_DEVICE void send_four(shared_address to, const T* values, shared_address 
       : "memory");
 }
 
-/// Two floats as one register of 16-bit floats, `low` at the lower address.
-template <class Output>
-GPUKIT_DEVICE std::uint32_t pack_pair(float low, float high) {
-  std::uint32_t pair = 0;
-  if constexpr (std::is_same_v<Output, half>) {
-    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
-  } else {
-    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
-  }
-  return pair;
-}
-
 /// Stores four 8x8 matrices of 16-bit values, held as accumulators are. Lane l says where row l % 8 of matrix l / 8
 /// goes.
 GPUKIT_DEVICE void store_matrices(shared_address row, const std::uint32_t* pairs) {

@@ -11,10 +11,16 @@ namespace gpukit::detail::hopper {
 inline constexpr int warp_size = 32;
 inline constexpr int warps_per_group = 4;
 
-GPUKIT_DEVICE int lane() { return static_cast<int>(threadIdx.x) % warp_size; }
+GPUKIT_DEVICE unsigned lane() { return threadIdx.x % warp_size; }
 
 /// Through a shuffle, from which the compiler learns that it is the same in every lane.
-GPUKIT_DEVICE int warp_index() { return __shfl_sync(~0U, static_cast<int>(threadIdx.x) / warp_size, 0); }
+GPUKIT_DEVICE unsigned warp_index() { return __shfl_sync(~0U, threadIdx.x / warp_size, 0); }
+
+/// A barrier for the block's first `Threads` threads, which may reach it from different places in the code.
+template <int Threads>
+GPUKIT_DEVICE void synchronize_threads() {
+  asm volatile("barrier.sync 0, %0;" ::"n"(Threads) : "memory");
+}
 
 GPUKIT_DEVICE void synchronize_warp() { __syncwarp(); }
 
@@ -40,18 +46,6 @@ GPUKIT_DEVICE int rank_in_cluster() {
   int rank = 0;
   asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(rank));
   return rank;
-}
-
-GPUKIT_DEVICE int cluster_index() {
-  int index = 0;
-  asm("mov.u32 %0, %%clusterid.x;" : "=r"(index));
-  return index;
-}
-
-GPUKIT_DEVICE int cluster_count() {
-  int count = 0;
-  asm("mov.u32 %0, %%nclusterid.x;" : "=r"(count));
-  return count;
 }
 
 /// The two halves of a barrier over the cluster's threads. It orders only what publish_barriers released.

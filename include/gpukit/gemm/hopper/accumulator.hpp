@@ -1,4 +1,4 @@
-// A consumer thread's share of a tile's sums.
+// A consumer thread's share of a tile's sums. Each warpgroup owns 64 rows, and each of its warps 16.
 #pragma once
 
 #include <cstdint>
@@ -11,30 +11,18 @@
 
 namespace gpukit::detail::hopper {
 
-/// A warpgroup owns one or two slabs of 64 rows, and each of its warps 16 rows of each slab.
 template <class Form>
 struct accumulator {
-  static constexpr int slabs = Form::tile().m / Form::tile().consumer_groups() / 64;
-  static constexpr int per_slab = Form::tile().n / 2;
-
-  /// The first row in the tile of the given warp's part of a slab.
-  GPUKIT_DEVICE static int first_row(int warp, int slab) {
-    return (warp / warps_per_group * slabs + slab) * 64 + warp % warps_per_group * 16;
-  }
-
   /// Starts one step's products. They end in the background; with `keep` false they replace the sums.
-  GPUKIT_DEVICE void multiply_add(const stage& operands, int warp, bool keep) {
-    const std::uint64_t a = a_tile<Form>::descriptor(operands.a + warp / warps_per_group * slabs * 64 * step_bytes);
+  GPUKIT_DEVICE void multiply_add(const stage& operands, unsigned warp, bool keep) {
+    const std::uint64_t a = a_tile<Form>::descriptor(operands.a + warp / warps_per_group * 64 * step_bytes);
     const std::uint64_t b = b_tile<Form>::descriptor(operands.b);
     begin_wgmma_group();
     GPUKIT_UNROLL
     for (int quarter = 0; quarter < 4; ++quarter) {
-      GPUKIT_UNROLL
-      for (int slab = 0; slab < slabs; ++slab) {
-        wgmma<typename Form::input, Form::a_is_k_major, Form::b_is_k_major>(
-            sums[slab], a + (slab * a_tile<Form>::next_rows + quarter * a_tile<Form>::next_quarter),
-            b + quarter * b_tile<Form>::next_quarter, keep || quarter > 0);
-      }
+      wgmma<typename Form::input, Form::a_is_k_major, Form::b_is_k_major>(
+          sums, a + quarter * a_tile<Form>::next_quarter, b + quarter * b_tile<Form>::next_quarter,
+          keep || quarter > 0);
     }
     end_wgmma_group();
   }
@@ -44,14 +32,11 @@ struct accumulator {
   GPUKIT_DEVICE void wait_for_all_steps() {
     wait_for_wgmma<0>();
     GPUKIT_UNROLL
-    for (auto& slab : sums) {
-      GPUKIT_UNROLL
-      for (auto& sum : slab) pin_register(sum);
-    }
+    for (auto& sum : sums) pin_register(sum);
   }
 
   /// In wgmma's order: four for each eight columns.
-  typename Form::sum sums[slabs][per_slab];
+  typename Form::sum sums[Form::tile().n / 2];
 };
 
 /// Calls `use(constant)` for the constant below `Count` that equals `index`. Registers can be named only by

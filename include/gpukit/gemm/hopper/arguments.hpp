@@ -20,6 +20,8 @@ struct kernel_form {
 
   GPUKIT_HOST_DEVICE static constexpr tile_shape tile() { return {TileM, TileN}; }
 
+  static_assert(tile().inbox_bytes(max_cluster_size) <= tile().stages_beside(0) * tile().stage_bytes());
+
   static constexpr int step_length = step_bytes / sizeof(input);
   static constexpr bool a_is_k_major = Problem::layout_a == layout::row_major;
   static constexpr bool b_is_k_major = Problem::layout_b == layout::col_major;
@@ -44,17 +46,26 @@ struct kernel_arguments {
   tile_order order;
   step_partition steps;
   cluster_shape cluster;
-  fast_divisor cluster_split;
+  fast_divisor cluster_size;
+  /// In the grid.
+  int clusters;
+  /// The rows of C in a tile: fewer than the form has if that shares them out more evenly.
+  int tile_rows;
+  /// No tile starts after these.
+  int last_row;
+  int last_column;
   int stages;
   int output_bytes;
+  /// 0 for an operand that the batch shares, else 1.
+  int a_batch_step;
+  int b_batch_step;
   /// What arrives in a stage: less than it holds if an operand has fewer lines than a tile.
   int loaded_bytes;
-  /// Steps of the first tile that are fetched into L2 while the block starts up.
-  int prefetched_steps;
-  /// Tiles that end at or before this column can leave through c_map.
+  /// So few steps that the time goes into starting.
+  bool is_short;
+  /// Tiles that end at or before these columns can leave through c_map, and 16 bytes at a time.
   int boxed_columns;
-  /// Whether C's rows can be accessed 16 bytes at a time.
-  bool c_is_aligned;
+  int vector_columns;
   Problem problem;
 };
 

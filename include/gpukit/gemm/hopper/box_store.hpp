@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <gpukit/arch/hopper/global_memory.hpp>
 #include <gpukit/arch/hopper/tma.hpp>
 #include <gpukit/gemm/epilogue.hpp>
 #include <gpukit/gemm/hopper/accumulator.hpp>
@@ -18,55 +19,51 @@ class box_store {
  public:
   using arguments = kernel_arguments<typename Form::problem>;
 
-  GPUKIT_DEVICE box_store(const arguments& given, shared_address buffer, int warp)
-      : given_(given), buffer_(buffer), warp_(warp) {}
-
-  /// The copy engine clips a box to C, but an epilogue must not even see what lies outside.
-  [[nodiscard]] GPUKIT_DEVICE bool can_take(const assignment& tile) const {
-    if (!is_possible || tile.column + Form::tile().n > given_.boxed_columns) return false;
-    return !Form::problem::has_epilogue || tile.row + Form::tile().m <= given_.problem.m();
+  GPUKIT_DEVICE box_store(const arguments& given, shared_address buffer, unsigned warp)
+      : given_(given), buffer_(buffer), first_row_(static_cast<int>(warp * patch_rows)) {
+    // The swizzle exchanges a line's 16-byte pieces, by the number of the 128 bytes that the line lies in.
+    const unsigned line = lane() % 16 * width * 2;
+    first_piece_ = buffer + line + (lane() / 16 ^ line / 128 % (width / 8)) * 16;
   }
 
+  /// The copy engine clips a box to C, and what a tile repeats is written twice with the same bits. But an epilogue
+  /// must see each element of C once, and nothing else.
+  [[nodiscard]] GPUKIT_DEVICE bool can_take(const assignment& tile) const {
+    if (!is_possible || tile.column + Form::tile().n > given_.boxed_columns) return false;
+    if (first_row_ >= given_.tile_rows || first_row_ + patch_rows <= tile.repeated_rows) return false;
+    return !Form::problem::has_epilogue || (tile.repeated_columns == 0 && first_row_ >= tile.repeated_rows &&
+                                            tile.row + first_row_ + patch_rows <= given_.problem.m());
+  }
+
+  /// The results of a block's last tile leave at once.
   GPUKIT_DEVICE void take(const accumulator<Form>& sums, const assignment& tile) {
     if constexpr (is_possible) {
-      const auto& problem = given_.problem;
+      corner_ = {tile.column, tile.row + first_row_, tile.batch};
       GPUKIT_UNROLL
-      for (int slab = 0; slab < slabs; ++slab) {
-        const std::int64_t row = tile.row + sums.first_row(warp_, slab) + lane() / 4;
-        const std::int64_t column = tile.column + lane() % 4 * 2;
-        const auto result = [&](int index) {
-          const position at{row + index / 2 % 2 * 8, column + (index / 4 * 8 + index % 2), tile.batch};
-          return problem.apply_epilogue_unrounded(problem.alpha * sums.sums[slab][index], at);
-        };
-        GPUKIT_UNROLL
-        for (int pair = 0; pair < pairs_per_slab; ++pair) {
-          pairs_[slab * pairs_per_slab + pair] =
-              pack_pair<typename Form::output>(result(2 * pair), result(2 * pair + 1));
-        }
-      }
-      corner_ = {tile.column, tile.row, tile.batch};
-      if constexpr (Form::tile().overlaps_stores()) {
-        next_box_ = 0;
-      } else {
-        GPUKIT_UNROLL
-        for (int box = 0; box < boxes; ++box) store(box);
-      }
+      for (int box = 0; box < boxes; ++box) round(sums, box);
+      next_box_ = tile.is_last ? boxes : 0;
+      if (tile.is_last) store_all_boxes();
     }
   }
 
   /// For a tile that leaves another way. Tells the compiler that the last tile's registers were free meanwhile.
   GPUKIT_DEVICE void forget() {
     GPUKIT_UNROLL
-    for (std::uint32_t& pair : pairs_) pair = 0;
+    for (auto& box : pairs_) {
+      GPUKIT_UNROLL
+      for (std::uint32_t& pair : box) pair = 0;
+    }
   }
 
-  GPUKIT_DEVICE void store_one_box() {
-    if (has_boxes()) store(next_box_++);
-  }
+  [[nodiscard]] GPUKIT_DEVICE bool has_boxes() const { return is_possible && next_box_ < boxes; }
 
-  GPUKIT_DEVICE void store_remaining_boxes() {
-    GPUKIT_NO_UNROLL
-    while (has_boxes()) store(next_box_++);
+  GPUKIT_DEVICE void store_next_box() {
+    const unsigned slot = stored_++ % slots;
+    wait_for_slot();
+    with_constant<boxes>(next_box_, [&](int box) { write(box, slot); });
+    publish();
+    if (elect_one_lane()) send(next_box_, slot);
+    ++next_box_;
   }
 
   /// Returns once the copy engine no longer reads the warp's buffer.
@@ -79,46 +76,79 @@ class box_store {
 
  private:
   static constexpr bool is_possible = sizeof(typename Form::output) == 2;
-  static constexpr int slabs = accumulator<Form>::slabs;
-  static constexpr int pairs_per_slab = accumulator<Form>::per_slab / 2;
+
   static constexpr int width = panel_width(Form::tile().n);
-  static constexpr int boxes_per_slab = Form::tile().n / width;
-  static constexpr int boxes = slabs * boxes_per_slab;
+  static constexpr int boxes = Form::tile().n / width;
+  static constexpr int pairs_per_box = width / 4;
   static constexpr int box_bytes = 16 * width * 2;
+  /// The boxes that the warp's buffer holds.
   static constexpr int slots = Form::tile().staging_bytes_per_warp() / box_bytes;
 
-  [[nodiscard]] GPUKIT_DEVICE bool has_boxes() const {
-    return is_possible && Form::tile().overlaps_stores() && next_box_ < boxes;
+  GPUKIT_DEVICE void round(const accumulator<Form>& sums, int box) {
+    const auto& problem = given_.problem;
+
+    const std::int64_t row = corner_.line + lane() / 4;
+    const std::int64_t column = corner_.in_line + lane() % 4 * 2;
+    const auto result = [&](int index) {
+      const position at{row + index / 2 % 2 * 8, column + (index / 4 * 8 + index % 2), corner_.batch};
+      return problem.apply_epilogue_unrounded(problem.alpha * sums.sums[index], at);
+    };
+    GPUKIT_UNROLL
+    for (int pair = 0; pair < pairs_per_box; ++pair) {
+      const int first = 2 * (box * pairs_per_box + pair);
+      pairs_[box][pair] = pack_pair<typename Form::output>(result(first), result(first + 1));
+    }
   }
 
-  GPUKIT_DEVICE void store(int box) {
-    const shared_address slot = buffer_ + stored_++ % slots * box_bytes;
+  /// The first boxes fill the buffer, and share one fence.
+  GPUKIT_DEVICE void store_all_boxes() {
+    constexpr int at_once = smaller(boxes, slots);
+    wait_for_buffer();
+    GPUKIT_UNROLL
+    for (int box = 0; box < at_once; ++box) write(box, box);
+    publish();
+    if (elect_one_lane()) {
+      GPUKIT_UNROLL
+      for (int box = 0; box < at_once; ++box) send(box, box);
+    }
+    GPUKIT_UNROLL
+    for (int box = at_once; box < boxes; ++box) {
+      wait_for_slot();
+      write(box, box % slots);
+      publish();
+      if (elect_one_lane()) send(box, box % slots);
+    }
+  }
+
+  GPUKIT_DEVICE static void wait_for_slot() {
     wait_for_store_reads<slots - 1>();
     synchronize_warp();
-    // The swizzle exchanges a line's 16-byte pieces, by the number of the 128 bytes that the line lies in.
-    const int line = lane() % 16 * width * 2;
-    const int swizzle = line / 128 % (width / 8);
-    with_constant<boxes>(box, [&](int chosen) {
-      GPUKIT_UNROLL
-      for (int square = 0; square < width / 16; ++square) {
-        const int piece = (2 * square + lane() / 16) ^ swizzle;
-        store_matrices(slot + line + piece * 16, &pairs_[chosen * width / 4 + square * 4]);
-      }
-    });
+  }
+
+  GPUKIT_DEVICE void write(int box, unsigned slot) const {
+    GPUKIT_UNROLL
+    for (int square = 0; square < width / 16; ++square) {
+      store_matrices((first_piece_ ^ square * 32) + slot * box_bytes, &pairs_[box][square * 4]);
+    }
+  }
+
+  GPUKIT_DEVICE static void publish() {
     publish_to_copy_engine();
     synchronize_warp();
-    const int row = corner_.line + accumulator<Form>::first_row(warp_, slabs > 1 ? box / boxes_per_slab : 0);
-    const int column = corner_.in_line + (slabs > 1 ? box % boxes_per_slab : box) * width;
-    if (elect_one_lane()) store_box(given_.c_map, {column, row, corner_.batch}, slot);
+  }
+
+  GPUKIT_DEVICE void send(int box, unsigned slot) const {
+    store_box(given_.c_map, {corner_.in_line + box * width, corner_.line, corner_.batch}, buffer_ + slot * box_bytes);
   }
 
   const arguments& given_;
   shared_address buffer_;
-  int warp_;
+  int first_row_;
+  shared_address first_piece_;
   box_corner corner_{};
   int next_box_ = boxes;
   unsigned stored_ = 0;
-  std::uint32_t pairs_[slabs * pairs_per_slab];
+  std::uint32_t pairs_[boxes][pairs_per_box];
 };
 
 }  // namespace gpukit::detail::hopper

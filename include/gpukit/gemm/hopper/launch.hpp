@@ -57,39 +57,25 @@ operand_source describe_operand(const matrix_view<T, Layout>& view, int extent, 
   return {make_tensor_map(view, {step_length, lines / sharers}), lines * step_bytes};
 }
 
+/// Tiles that end at or before this column of C can be written in pieces of 16 bytes.
 template <class Problem>
-int count_boxed_columns(const Problem& problem, const gemm_plan& plan) {
-  const bool is_plain = !problem.reads_c() && plan.cluster_split == 1 && plan.scratch_split == 1;
-  if (sizeof(typename Problem::output) != 2 || !is_plain || !detail::fits_copy_engine(problem.c)) return 0;
-  const bool may_overhang = problem.n() % 8 == 0 && !Problem::has_epilogue;
-  return may_overhang ? INT_MAX : static_cast<int>(problem.n());
+int count_vector_columns(const Problem& problem) {
+  const bool has_whole_vectors = problem.n() * sizeof(typename Problem::output) % 16 == 0;
+  if (problem.splits > 1) return has_whole_vectors ? INT_MAX : 0;  // the partial sums are packed
+  if (detail::alignment_of(problem.c) < 16) return 0;
+  return has_whole_vectors ? INT_MAX : static_cast<int>(problem.n());
 }
 
+/// The same for the copy engine's boxes.
 template <class Problem>
-kernel_arguments<Problem> make_arguments(const Problem& problem, const gemm_plan& plan) {
-  const tile_shape tile{plan.tile_m, plan.tile_n};
-  const operand_source a = hopper::describe_operand(problem.a, tile.m, plan.cluster_n);
-  const operand_source b = hopper::describe_operand(gpukit::transposed(problem.b), tile.n, plan.cluster_m);
-  const int boxed_columns = hopper::count_boxed_columns(problem, plan);
-  const auto count = [](std::int64_t extent, int each) { return static_cast<int>(ceil_div(extent, each)); };
-  // The blocks that run together cover about 2048 rows and as many columns.
-  const int band_height = larger(2048 / (tile.m * plan.cluster_m), 1);
-  return {a.map,
-          b.map,
-          boxed_columns > 0 ? make_tensor_map(problem.c, {panel_width(tile.n), 16}) : tensor_map{},
-          {count(problem.m(), tile.m * plan.cluster_m), count(problem.n(), tile.n * plan.cluster_n),
-           static_cast<int>(problem.c.batch_count), plan.scratch_split, band_height},
-          {count(problem.k(), step_bytes / sizeof(typename Problem::input)), plan.cluster_split * plan.scratch_split},
-          {plan.cluster_m, plan.cluster_n, plan.cluster_split},
-          fast_divisor(plan.cluster_split),
-          tile.stages(plan.cluster_split),
-          tile.output_bytes(plan.cluster_split),
-          a.bytes + b.bytes,
-          0,
-          boxed_columns,
-          detail::fits_copy_engine(problem.c),
-          problem};
+int count_boxed_columns(const Problem& problem, cluster_shape cluster) {
+  if (sizeof(typename Problem::output) != 2 || problem.reads_c() || cluster.split * problem.splits > 1) return 0;
+  return smaller(hopper::count_vector_columns(problem),
+                 Problem::has_epilogue ? static_cast<int>(problem.n()) : INT_MAX);
 }
+
+/// Where a tile starts that ends with the matrix, or as near as 16-byte alignment allows.
+inline int last_start(std::int64_t extent, int tile) { return static_cast<int>(round_up(larger(extent - tile, 0), 8)); }
 
 /// The fewest clusters that need no more waves than all of them would. Those that split K take one tile each.
 inline int count_launched_clusters(int tiles, cluster_shape cluster, const cluster_capacity& capacity) {
@@ -97,12 +83,49 @@ inline int count_launched_clusters(int tiles, cluster_shape cluster, const clust
 }
 
 template <class Problem>
+kernel_arguments<Problem> make_arguments(const Problem& problem, const gemm_plan& plan,
+                                         const cluster_capacity& capacity) {
+  const tile_shape tile = tile_shape::holding(plan.tile_m, plan.tile_n);
+  const cluster_shape cluster{plan.cluster_m, plan.cluster_n, plan.cluster_split};
+  const operand_source a = hopper::describe_operand(problem.a, plan.tile_m, cluster.n);
+  const operand_source b = hopper::describe_operand(gpukit::transposed(problem.b), tile.n, cluster.m);
+  const int boxed_columns = hopper::count_boxed_columns(problem, cluster);
+  const auto count = [](std::int64_t extent, int each) { return static_cast<int>(ceil_div(extent, each)); };
+  const int rows = count(problem.m(), plan.tile_m * cluster.m);
+  const int columns = count(problem.n(), tile.n * cluster.n);
+  const int steps = count(problem.k(), step_bytes / sizeof(typename Problem::input));
+  // Taller bands would read less from memory, but these leave more of the blocks that share a row close together.
+  const int band_height = 1024 / (tile.m * cluster.m);
+  const tile_order order(rows, columns, static_cast<int>(problem.c.batch_count), plan.scratch_split, band_height);
+  return {a.map,
+          b.map,
+          boxed_columns > 0 ? make_tensor_map(problem.c, {panel_width(tile.n), 16}) : tensor_map{},
+          order,
+          {steps, cluster.split * plan.scratch_split},
+          cluster,
+          fast_divisor(cluster.size()),
+          count_launched_clusters(order.count(), cluster, capacity),
+          plan.tile_m,
+          last_start(problem.m(), plan.tile_m),
+          last_start(problem.n(), tile.n),
+          tile.stages(cluster.split),
+          tile.output_bytes(cluster.split),
+          int{problem.a.batch_stride != 0},
+          int{problem.b.batch_stride != 0},
+          a.bytes + b.bytes,
+          steps <= 4,
+          boxed_columns,
+          hopper::count_vector_columns(problem),
+          problem};
+}
+
+template <class Problem>
 static void launch(const Problem& problem, const gemm_plan& plan, const cluster_capacity& capacity, stream_ref stream) {
-  const tile_shape tile{plan.tile_m, plan.tile_n};
-  const kernel_arguments<Problem> given = hopper::make_arguments(problem, plan);
-  const int blocks = count_launched_clusters(given.order.count(), given.cluster, capacity) * given.cluster.size();
-  detail::launch_with<vendor::nvidia>({true, given.cluster.size()}, kernel_for<Problem>(tile),
-                                      {blocks, tile.threads(), block_shared_bytes, stream}, given);
+  const tile_shape tile = tile_shape::holding(plan.tile_m, plan.tile_n);
+  const kernel_arguments<Problem> given = hopper::make_arguments(problem, plan, capacity);
+  detail::launch_with<vendor::nvidia>(
+      {true, given.cluster.size()}, kernel_for<Problem>(tile),
+      {given.clusters * given.cluster.size(), tile.threads(), block_shared_bytes, stream}, given);
 }
 
 }  // namespace gpukit::detail::hopper

@@ -26,17 +26,17 @@ struct operand_tile {
   static constexpr int width = panel_width(Extent);
   static constexpr int panel_bytes = width * step_bytes;
 
-  /// If `is_shared`, each block of the pair loads half the lines, for both.
-  GPUKIT_DEVICE static void load(shared_address to, const tensor_map& map, operand_corner from, bool is_shared,
-                                 shared_address barrier) {
+  /// If `is_shared`, each block of the pair loads half the lines, for both. A K-major tile may be cut to `extent`.
+  GPUKIT_DEVICE static void load(shared_address to, const tensor_map& map, operand_corner from, int extent,
+                                 bool is_shared, shared_address barrier) {
     constexpr int boxes = IsKMajor ? 1 : Extent / width;
-    constexpr int lines = IsKMajor ? Extent : 64;
+    const int half_lines = IsKMajor ? extent >> 1 : 32;
     const auto corner = [&](int box, int line) {
       return IsKMajor ? box_corner{from.k, from.across + line, from.batch}
                       : box_corner{from.across + box * width, from.k + line, from.batch};
     };
     if (is_shared) {
-      const int line = rank_in_cluster() * (lines / 2);
+      const int line = rank_in_cluster() * half_lines;
       const shared_address half = to + line * (IsKMajor ? step_bytes : 2 * width);
       GPUKIT_UNROLL
       for (int box = 0; box < boxes; ++box)
@@ -53,9 +53,8 @@ struct operand_tile {
     return matrix_descriptor(start, IsKMajor ? 16 : panel_bytes, 8 * line_bytes, line_bytes);
   }
 
-  /// What to add to a descriptor for the next quarter of a step, and for the next 64 rows of A.
+  /// What to add to a descriptor for the next quarter of a step.
   static constexpr int next_quarter = (IsKMajor ? step_bytes : panel_bytes) / 4 / 16;
-  static constexpr int next_rows = 64 * step_bytes / 16;
 };
 
 template <class Form>

@@ -1,10 +1,10 @@
-// The general way out, for any type, alignment and beta: sums pass through shared memory a patch at a time.
-// When the cluster splits K, the patches are dealt out to its blocks, and each adds up and writes its own.
+// The general way out: sums pass through shared memory a patch at a time. When the cluster splits K, the patches
+// are dealt out to its blocks, and each adds up and writes its own.
 #pragma once
 
 #include <cstdint>
 #include <gpukit/gemm/hopper/accumulator.hpp>
-#include <gpukit/gemm/hopper/patch.hpp>
+#include <gpukit/gemm/hopper/patch_writer.hpp>
 #include <gpukit/gemm/hopper/schedule.hpp>
 #include <gpukit/runtime/hopper.hpp>
 
@@ -12,88 +12,108 @@
 
 namespace gpukit::detail::hopper {
 
+/// Made before a tile's steps, like its writer. Patches are numbered along the tile's rows.
 template <class Form>
 class patch_store {
  public:
   using arguments = kernel_arguments<typename Form::problem>;
 
-  GPUKIT_DEVICE patch_store(const arguments& given, const shared_layout<Form>& memory, shared_address buffer, int warp)
-      : given_(given), memory_(memory), buffer_(buffer), warp_(warp) {}
+  GPUKIT_DEVICE patch_store(const arguments& given, const shared_layout<Form>& memory, const assignment& tile,
+                            unsigned warp)
+      : writer_(given, tile),
+        memory_(memory),
+        blocks_(given.cluster.split),
+        first_(warp * per_warp),
+        end_(first_ + per_warp),
+        start_(memory.warp_buffer(warp)) {
+    if (blocks_ > 1) prepare_exchange(given.cluster_size, warp);
+  }
 
-  GPUKIT_DEVICE void store(const accumulator<Form>& sums, const assignment& tile) const {
-    const int blocks = Form::tile().splits_in_cluster() ? given_.cluster.split : 1;
-    // Patches are numbered warp by warp. Alone, a warp writes its own.
-    int first = warp_ * per_warp;
-    int end = first + per_warp;
-    int stride = 1;
-    if (blocks > 1) {
-      end = exchange(sums, tile);
-      first = warp_ * blocks + rank_in_cluster();
-      stride = Form::tile().consumer_warps() * blocks;
-    }
+  GPUKIT_DEVICE void store(const accumulator<Form>& sums) const {
+    const bool is_split = blocks_ > 1;
+    if (is_split) exchange(sums);
+    const unsigned stride = is_split ? Form::tile().consumer_warps() * blocks_ : 1;
     GPUKIT_NO_UNROLL
-    for (int number = first; number < end; number += stride) {
-      const shared_address start = blocks > 1 ? inbox(number - rank_in_cluster()) : stage(sums, number - first);
-      const int row = accumulator<Form>::first_row(number / per_warp, number % per_warp / per_slab);
-      const position corner{tile.row + row, tile.column + number % per_slab * patch_columns, tile.batch};
-      patch<typename Form::problem>(start, blocks).write(given_, corner, tile.split);
+    for (unsigned number = first_; number < end_; number += stride) {
+      if (!is_split) stage(sums, static_cast<int>(number - first_));
+      writer_.write(is_split ? start_ + (number - first_) * patch_bytes : start_, blocks_,
+                    static_cast<int>(number / per_warp * patch_rows),
+                    static_cast<int>(number % per_warp * patch_columns));
     }
   }
 
  private:
-  static constexpr int per_slab = Form::tile().n / patch_columns;
-  static constexpr int per_warp = accumulator<Form>::slabs * per_slab;
+  static constexpr int per_warp = Form::tile().n / patch_columns;
 
-  /// This thread's four sums in the given eight columns of one of the warp's patches.
-  GPUKIT_DEVICE static const auto* four_sums(const accumulator<Form>& sums, int index, int eighth) {
-    return &sums.sums[index / per_slab][index % per_slab * 16 + eighth * 4];
+  /// Calls `put(offset, four sums)` for this thread's part of one of the warp's patches.
+  template <class Put>
+  GPUKIT_DEVICE static void put_patch(const accumulator<Form>& sums, int index, const Put& put) {
+    GPUKIT_UNROLL
+    for (int eighth = 0; eighth < 4; ++eighth) put(patch_offset(eighth, lane()), &sums.sums[index * 16 + eighth * 4]);
   }
 
-  [[nodiscard]] GPUKIT_DEVICE shared_address inbox(int slot) const { return memory_.output() + slot * patch_bytes; }
-
-  GPUKIT_DEVICE shared_address stage(const accumulator<Form>& sums, int index) const {
+  GPUKIT_DEVICE void stage(const accumulator<Form>& sums, int index) const {
     synchronize_warp();
     with_constant<per_warp>(index, [&](int chosen) {
-      GPUKIT_UNROLL
-      for (int eighth = 0; eighth < 4; ++eighth)
-        store_four(buffer_ + patch_offset(eighth, lane()), four_sums(sums, chosen, eighth));
+      put_patch(sums, chosen, [&](unsigned offset, const auto* four) { store_four(start_ + offset, four); });
     });
     synchronize_warp();
-    return buffer_;
   }
 
-  /// Sends patch p to block p % blocks, where the copies from all blocks lie in a row, and waits for this block's.
-  /// Returns the number of patches; those below C's last row are left out. A splitting cluster has a single tile,
-  /// so the inbox is used once.
-  GPUKIT_DEVICE int exchange(const accumulator<Form>& sums, const assignment& tile) const {
-    const fast_divisor blocks = given_.cluster_split;
+  /// Patch p goes to block p % blocks, where the copies from all blocks lie in a row. Patches below C's last row are
+  /// left out. A splitting cluster has a single tile, so the inbox is used once.
+  GPUKIT_DEVICE void prepare_exchange(fast_divisor blocks, unsigned warp) {
     const int rank = rank_in_cluster();
-    const int rows = smaller(static_cast<int>(given_.problem.m()) - tile.row, Form::tile().m);
-    const int patches = ceil_div(rows, patch_rows) * per_warp;
-    const int owned = blocks.divide(patches - rank + blocks.value() - 1).quotient;
-    if (threadIdx.x == 0) arrive_expecting(memory_.sums_arrived(), owned * blocks.value() * patch_bytes);
-    wait_for_cluster();  // the other blocks' barriers are ready
+    const int patches = (writer_.rows() + patch_rows - 1) / patch_rows * per_warp;
+    const int owned = blocks.divide(patches - rank + blocks_ - 1).quotient;
+    if (threadIdx.x == 0) arrive_expecting(memory_.sums_arrived(), owned * blocks_ * patch_bytes);
+    const auto first_sent = static_cast<int>(first_);
+    const int owner = blocks.divide(first_sent).remainder;
+    first_owner_ = first_sent < patches ? owner : nobody;
+    first_target_ = memory_.inbox() + (first_sent - owner + rank) * patch_bytes;
+    first_ = warp * blocks_ + rank;
+    end_ = patches;
+    start_ = memory_.inbox() + warp * blocks_ * patch_bytes;
+    if (!Form::tile().inbox_reuses_stages()) meet_cluster();
+  }
 
-    if (warp_ * per_warp < patches) {
+  GPUKIT_DEVICE void exchange(const accumulator<Form>& sums) const {
+    if (Form::tile().inbox_reuses_stages()) meet_cluster();
+    if (first_owner_ != nobody) {
+      int owner = first_owner_;
+      shared_address target = first_target_;
       GPUKIT_UNROLL
       for (int index = 0; index < per_warp; ++index) {
-        const int number = warp_ * per_warp + index;
-        const int owner = blocks.divide(number).remainder;
-        const shared_address to = in_block(owner, inbox(number - owner + rank));
+        const shared_address to = in_block(owner, target);
         const shared_address barrier = in_block(owner, memory_.sums_arrived());
-        GPUKIT_UNROLL
-        for (int eighth = 0; eighth < 4; ++eighth)
-          send_four(to + patch_offset(eighth, lane()), four_sums(sums, index, eighth), barrier);
+        put_patch(sums, index, [&](unsigned offset, const auto* four) { send_four(to + offset, four, barrier); });
+        if (++owner == blocks_) {
+          owner = 0;
+          target += blocks_ * patch_bytes;
+        }
       }
     }
     wait_for_phase_from_cluster(memory_.sums_arrived(), 0);
-    return patches;
   }
 
-  const arguments& given_;
-  shared_layout<Form> memory_;
-  shared_address buffer_;
-  int warp_;
+  /// After this, every block's barrier is ready and its inbox is free.
+  GPUKIT_DEVICE static void meet_cluster() {
+    arrive_in_cluster();
+    wait_for_cluster();
+  }
+
+  static constexpr int nobody = -1;
+
+  patch_writer<Form> writer_;
+  const shared_layout<Form>& memory_;
+  int blocks_;
+  // The patches that this warp writes, and where the first one lies.
+  unsigned first_;
+  unsigned end_;
+  shared_address start_;
+  // Where this warp sends the first patch of its sums.
+  int first_owner_ = nobody;
+  shared_address first_target_ = 0;
 };
 
 }  // namespace gpukit::detail::hopper

@@ -30,9 +30,14 @@ class shared_layout {
         barriers_(output_ + given.output_bytes) {}
 
   [[nodiscard]] GPUKIT_DEVICE int stages() const { return stages_; }
-  [[nodiscard]] GPUKIT_DEVICE shared_address output() const { return output_; }
-  [[nodiscard]] GPUKIT_DEVICE shared_address full(int index) const { return barriers_ + index * barrier_bytes; }
-  [[nodiscard]] GPUKIT_DEVICE shared_address empty(int index) const { return full(max_stages + index); }
+  [[nodiscard]] GPUKIT_DEVICE shared_address inbox() const {
+    return Form::tile().inbox_reuses_stages() ? first_stage_ : output_;
+  }
+  [[nodiscard]] GPUKIT_DEVICE shared_address warp_buffer(unsigned warp) const {
+    return output_ + warp * Form::tile().staging_bytes_per_warp();
+  }
+  [[nodiscard]] GPUKIT_DEVICE shared_address full(unsigned index) const { return barriers_ + index * barrier_bytes; }
+  [[nodiscard]] GPUKIT_DEVICE shared_address empty(unsigned index) const { return full(max_stages + index); }
   /// Counts the partial sums that arrive when the cluster splits K.
   [[nodiscard]] GPUKIT_DEVICE shared_address sums_arrived() const { return full(2 * max_stages); }
 
@@ -41,12 +46,16 @@ class shared_layout {
     return {a, a + Form::tile().m * step_bytes, full(index)};
   }
 
-  /// For one whole warp. A stage that a pair shares is empty once the warps of both blocks have released it.
-  GPUKIT_DEVICE void initialize_barriers(cluster_shape cluster) const {
-    static_assert(2 * max_stages == warp_size, "a lane for each barrier of the ring");
-    const int releases = Form::tile().consumer_warps() * cluster.m * cluster.n;
-    initialize_barrier(full(lane()), lane() < max_stages ? 1 : releases);
-    if (lane() == 0) initialize_barrier(sums_arrived(), 1);
+  /// For one lane of each consumer warp: a warp can only set up one barrier at a time.
+  /// A stage that a pair shares is empty once the warps of both blocks have released it.
+  GPUKIT_DEVICE void initialize_barriers(unsigned warp, cluster_shape cluster) const {
+    constexpr int warps = Form::tile().consumer_warps();
+    GPUKIT_UNROLL
+    for (int round = 0; round < ceil_div(Form::tile().stages_beside(0), warps); ++round) {
+      initialize_barrier(full(round * warps + warp), 1);
+      initialize_barrier(empty(round * warps + warp), warps * cluster.m * cluster.n);
+    }
+    if (warp == 0) initialize_barrier(sums_arrived(), 1);
     publish_barriers();
   }
 
@@ -99,8 +108,8 @@ class consumer_end {
   /// Lane r signals the block of rank r in a pair; otherwise lane 0 signals this block.
   GPUKIT_DEVICE consumer_end(const shared_layout<Form>& memory, cluster_shape cluster)
       : memory_(memory),
-        signals_(lane() < cluster.m * cluster.n),
-        first_empty_(in_block(cluster.is_pair() ? lane() % 2 : rank_in_cluster(), memory.empty(0))) {}
+        signals_(lane() < (cluster.is_pair() ? 2 : 1)),
+        first_empty_(in_block(cluster.is_pair() ? static_cast<int>(lane() % 2) : rank_in_cluster(), memory.empty(0))) {}
 
   GPUKIT_DEVICE stage wait_until_full() {
     const ring_position at = next_.advance(memory_.stages());

@@ -32,14 +32,15 @@ GPUKIT_DEVICE void prefetch_rectangle(const matrix_view<T, Layout>& view, positi
   }
 }
 
-/// Needs neither the tensor maps nor the end of the prior kernel, so it hides the wait for both.
+/// Does not need the end of the prior kernel. For a longer K, fetching the first step here only delays the rest.
 template <class Form>
-GPUKIT_DEVICE void prefetch_first_steps(const kernel_arguments<typename Form::problem>& given, const assignment& tile) {
-  if (given.prefetched_steps == 0) return;
+GPUKIT_DEVICE void prefetch_for_first_tile(const kernel_arguments<typename Form::problem>& given,
+                                           const assignment& tile) {
+  if (given.boxed_columns > 0 && threadIdx.x == 0) prefetch_map(given.c_map);
+  if (!given.is_short) return;
   const int k = tile.steps.first * Form::step_length;
-  const int depth = smaller(tile.steps.count, given.prefetched_steps) * Form::step_length;
-  prefetch_rectangle<Form>(given.problem.a, {tile.row, k, tile.batch}, Form::tile().m, depth);
-  prefetch_rectangle<Form>(given.problem.b, {k, tile.column, tile.batch}, depth, Form::tile().n);
+  prefetch_rectangle<Form>(given.problem.a, {tile.row, k, tile.batch}, Form::tile().m, Form::step_length);
+  prefetch_rectangle<Form>(given.problem.b, {k, tile.column, tile.batch}, Form::step_length, Form::tile().n);
 }
 
 template <class Form>

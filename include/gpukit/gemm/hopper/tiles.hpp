@@ -30,29 +30,21 @@ struct tile_shape {
   int m;
   int n;
 
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int consumer_groups() const { return m == 256 ? 2 : m / 64; }
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int consumer_warps() const { return 4 * consumer_groups(); }
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int sums_per_thread() const { return m * n / (32 * consumer_warps()); }
+  /// The form that runs a plan's tile. With a K-major A, a plan may leave the form's last warps without rows.
+  static constexpr tile_shape holding(int rows, int columns) { return {round_up(rows, 64), columns}; }
+
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int consumer_groups() const { return m / 64; }
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int consumer_warps() const { return m / patch_rows; }
 
   /// Whether the consumers need registers from the producer, which must then be a whole warpgroup.
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool borrows_registers() const {
-    return consumer_groups() > 1 && m * n > 128 * 128;
-  }
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool borrows_registers() const { return m * n > 128 * 128; }
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int threads() const {
     return 32 * (consumer_warps() + (borrows_registers() ? 4 : 1));
   }
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int consumer_registers() const {
-    return consumer_groups() == 3 ? 160 : 232;
-  }
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int producer_registers() const { return consumer_groups() == 3 ? 32 : 40; }
 
-  /// Whether a finished tile fits in registers, as 16-bit values, beside the sums of the next one.
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool overlaps_stores() const {
-    return sums_per_thread() * 3 / 2 + 40 <= consumer_registers();
-  }
-
-  /// A larger tile's partial sums would leave too few stages.
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool splits_in_cluster() const { return m * n <= 128 * 128; }
+  /// When a cluster splits K, each block receives a tile's worth of partial sums. An inbox of their own saves
+  /// waiting for the other blocks' last step, but a large one would leave too few stages.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool inbox_reuses_stages() const { return m * n > 128 * 96; }
 
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int stage_bytes() const { return (m + n) * step_bytes; }
 
@@ -67,10 +59,14 @@ struct tile_shape {
     return costs_a_stage ? patch_bytes : 2 * patch_bytes;
   }
 
-  /// The memory behind the stages: the warps' buffers, or this block's share of every block's partial sums.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int inbox_bytes(int cluster_split) const {
+    return round_up(m / patch_rows * (n / patch_columns), cluster_split) * patch_bytes;
+  }
+
+  /// The memory behind the stages: the warps' buffers, or the inbox.
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int output_bytes(int cluster_split) const {
     if (cluster_split == 1) return consumer_warps() * staging_bytes_per_warp();
-    return round_up(m / patch_rows * (n / patch_columns), cluster_split) * patch_bytes;
+    return inbox_reuses_stages() ? 0 : inbox_bytes(cluster_split);
   }
 
   [[nodiscard]] constexpr int stages(int cluster_split) const { return stages_beside(output_bytes(cluster_split)); }
@@ -80,21 +76,16 @@ struct tile_shape {
 template <int InputBytes>
 constexpr auto tile_shapes() {
   if constexpr (InputBytes == 2) {
-#ifdef GPUKIT_TUNING_TILES
-    return std::array{GPUKIT_TUNING_TILES};
-#else
-    return std::array<tile_shape, 11>{{{256, 192},
-                                       {128, 256},
+    return std::array<tile_shape, 10>{{{128, 256},
+                                       {128, 224},
                                        {128, 192},
                                        {128, 160},
                                        {128, 128},
                                        {128, 96},
                                        {128, 64},
                                        {64, 128},
-                                       {64, 96},
                                        {64, 64},
                                        {64, 32}}};
-#endif
   } else {
     return std::array<tile_shape, 3>{{{128, 256}, {128, 128}, {64, 64}}};
   }

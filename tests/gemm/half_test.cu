@@ -1,0 +1,95 @@
+// Half precision in every layout and under every plan.
+#include <cstdint>
+#include <gpukit/gemm.hpp>
+#include <tuple>
+
+#include "gemm/trial.hpp"
+
+namespace {
+
+using gpukit::half;
+using test::by_columns;
+using test::by_rows;
+
+template <gpukit::layout A, gpukit::layout B, gpukit::layout C, class Vendor = gpukit::vendor::native>
+using half_trial = test::trial<Vendor, half, half, A, B, C>;
+
+using row_major_trial = half_trial<by_rows, by_rows, by_rows>;
+
+// A column-major C runs the kernels of one of these.
+using operand_layouts =
+    std::tuple<row_major_trial, half_trial<by_rows, by_columns, by_rows>, half_trial<by_columns, by_rows, by_rows>,
+               half_trial<by_columns, by_columns, by_rows>>;
+
+}  // namespace
+
+TEMPLATE_LIST_TEST_CASE("every vendor gets the right product from every plan, in any thread order", "", test::vendors) {
+  using trial = half_trial<by_rows, by_rows, by_rows, TestType>;
+  trial ragged(test::ragged_case());
+  test::in_every_order([&] { ragged.check_every_plan(); });
+  test::check_random_cases<trial>(1);
+}
+
+TEMPLATE_LIST_TEST_CASE("every plan is right in every layout of A and B", "", operand_layouts) {
+  test::gemm_case given = test::ragged_case();
+  SECTION("plain") {}
+  SECTION("with alpha, beta and a batch that shares B") {
+    given = {given.m / 2, given.n - 3, given.k / 2, 2, -0.5, 1.5};
+    given.b.shared = true;
+  }
+  SECTION("with nothing aligned") {
+    given = {given.m / 2 + 1, given.n / 2 + 1, given.k / 2};
+    given.a = given.b = given.c = {2, 1, false};
+  }
+  TestType(given).check_every_plan();
+}
+
+TEMPLATE_LIST_TEST_CASE("random cases are right in every layout of A and B", "", operand_layouts) {
+  test::check_random_cases<TestType>(2);
+}
+
+TEST_CASE("random cases are right with a column-major C") {
+  test::check_random_cases<half_trial<by_rows, by_rows, by_columns>>(3);
+  test::check_random_cases<half_trial<by_rows, by_columns, by_columns>>(4);
+  test::check_random_cases<half_trial<by_columns, by_rows, by_columns>>(5);
+  test::check_random_cases<half_trial<by_columns, by_columns, by_columns>>(6);
+}
+
+TEST_CASE("every plan is right when each block has several tiles") {
+  // Fewer steps than a tile has boxes to store, and more. With N not a multiple of 8, tiles leave both ways.
+  const auto [n, k] = GENERATE(std::pair{264, 72}, std::pair{260, 330});
+  row_major_trial(test::on_gpu ? test::gemm_case{300, n, k, 40} : test::gemm_case{9, 9, k, 20}).check_every_plan();
+}
+
+TEST_CASE("every plan is right for a single row, a single column and a single element") {
+  const auto given = GENERATE(test::gemm_case{1, 200, 520}, test::gemm_case{200, 1, 520}, test::gemm_case{1, 1, 2100});
+  row_major_trial(given).check_every_plan();
+}
+
+TEST_CASE("a store does not spill into the padding after a row") {
+  test::gemm_case given{40, 470, 64};
+  given.c = {512 - 470, 0, false};
+  row_major_trial(given).check_every_plan();
+}
+
+TEST_CASE("a batch may be longer than a grid's second side") {
+  row_major_trial({1, 2, 3, test::on_gpu ? 65537 : 70}).check();
+}
+
+TEST_CASE("the caller's scratch limits the plan, and an empty span gives one that needs none") {
+  test::gemm_case given{24, 40, 4001};
+  given.a = {0, 0, false};
+  row_major_trial deep(given);
+  const gpukit::gemm_plan wanted = deep.plans().front();
+  REQUIRE(wanted.scratch_bytes > 0);
+
+  auto scratch = test::guarded<unsigned char>::poisoned(static_cast<std::int64_t>(wanted.scratch_bytes));
+  const auto enough = gpukit::gemm_options().scratch({scratch.data(), wanted.scratch_bytes});
+  CHECK(deep.plans(enough).front() == wanted);
+  deep.check(enough);
+  CHECK(scratch.read() != std::vector<unsigned char>(wanted.scratch_bytes, 0xff));
+
+  const auto none = gpukit::gemm_options().scratch({});
+  CHECK(deep.plans(none).front().scratch_bytes == 0);
+  deep.check(none);
+}

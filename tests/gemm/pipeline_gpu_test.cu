@@ -1,0 +1,196 @@
+// What only a real GPU can get wrong: clusters, stage counts, dependent launch, streams, graphs and contexts.
+#include <cstdint>
+#include <gpukit/copy.hpp>
+#include <gpukit/gemm.hpp>
+#include <thread>
+#include <vector>
+
+#include "gemm/half_matrix.hpp"
+#include "support/catch.hpp"
+
+namespace {
+
+using gpukit::gemm_options;
+using gpukit::gemm_plan;
+using gpukit::half;
+using gpukit::vendor::native;
+using test::half_matrix;
+
+void require_success(cudaError_t status) { REQUIRE(status == cudaSuccess); }
+
+/// Lets the next kernel start at once, and only much later adds 1 to every element.
+__global__ void increment_late(half* values, int count) {
+  gpukit::detail::let_next_kernel_start<native>();
+  gpukit::detail::wait_for_prior_kernels<native>();
+  for (const long long start = clock64(); clock64() - start < 40000;) {
+  }
+  for (unsigned index = threadIdx.x; index < count; index += blockDim.x) values[index] = half(float(values[index]) + 1);
+}
+
+/// A product whose best plan needs scratch. Each element is 1024 times `value`.
+struct deep_product {
+  explicit deep_product(float value)
+      : a(half_matrix::filled(16, 65537, value)),
+        b(half_matrix::of(65537, 16, [](auto row, auto /*column*/) { return row > 0 ? 0x1p-6F : 0; })),
+        c(half_matrix::poisoned(16, 16)) {}
+
+  void run(gpukit::stream_ref stream, float beta = 0) { gpukit::gemm(1, a.view(), b.view(), beta, c.view(), stream); }
+
+  half_matrix a;
+  half_matrix b;
+  half_matrix c;
+};
+
+}  // namespace
+
+// First in the file, so that the captured call is the process's first.
+TEST_CASE("a captured first call replays on new data") {
+  deep_product product(1);
+  const gpukit::stream stream;
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  require_success(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal));
+  product.run(stream);
+  require_success(cudaStreamEndCapture(stream.get(), &graph));
+  require_success(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+  REQUIRE(gpukit::plan_gemm(product.a.view(), product.b.view(), product.c.view()).scratch_bytes > 0);
+
+  for (const float value : {1.0F, 2.0F, 4.0F}) {
+    auto fresh = half_matrix::filled(16, 65537, value);
+    gpukit::copy(fresh.view(), product.a.view(), stream);
+    require_success(cudaGraphLaunch(executable, stream.get()));
+    CHECK(product.c.holds_only(1024 * value, stream));
+  }
+  require_success(cudaGraphExecDestroy(executable));
+  require_success(cudaGraphDestroy(graph));
+}
+
+TEST_CASE("an odd number of tiles leaves no cluster hanging") {
+  const auto [m, n] = GENERATE(std::pair{1408, 1408}, std::pair{64, 32}, std::pair{384, 96}, std::pair{64, 768});
+  auto a = half_matrix::filled(m, 64, 1);
+  auto b = half_matrix::filled(64, n, 1);
+  auto shape = half_matrix::poisoned(m, n);
+  for (gemm_plan plan : gpukit::gemm_plans(a.view(), b.view(), shape.view())) {
+    // The planner offers no pair along a side with one tile, but a user may force one.
+    if (plan.kernel == gpukit::gemm_kernel::hopper && plan.cluster_n == 1) plan.cluster_m = 2;
+    INFO(plan);
+    auto c = half_matrix::poisoned(m, n);
+    gpukit::gemm(a.view(), b.view(), c.view(), gemm_options().plan(plan));
+    REQUIRE(c.holds_only(64));
+  }
+}
+
+TEST_CASE("the ring of stages stays in step when K has one step more than it has stages") {
+  if (!gpukit::detail::current_target<native>().has_wgmma) {
+    WARN("needs a Hopper GPU and a build for sm_90a");
+    return;
+  }
+  constexpr int rows = 150 * 256;  // several tiles for each block
+  for (const auto tile : gpukit::detail::hopper::tile_shapes<2>()) {
+    const int k = 64 * (tile.stages(1) + 1);
+    auto a = half_matrix::of(256, k, [](auto /*row*/, auto column) { return column / 64 % 3 + 1; });
+    auto b = half_matrix::of(k, 64, [](auto row, auto /*column*/) { return row % 64 == row / 64 ? 1 : 0; });
+    int sum = 0;
+    for (int step = 0; step < k / 64; ++step) sum += step % 3 + 1;
+    for (const int pair : {1, 2}) {
+      const gemm_plan plan{gpukit::gemm_kernel::hopper, tile.m, tile.n, pair};
+      INFO(plan);
+      auto c = half_matrix::filled(rows, 64, 0);
+      const auto batches = gpukit::batched(gpukit::submatrix(c.view(), 0, 0, 256, 64), rows / 256, 256 * 64);
+      // Alternating signs keep the running total exact; a wrong call would leave its mark in it.
+      for (int call = 0; call <= 100; ++call) {
+        gpukit::gemm(call % 2 == 0 ? 1 : -1, a.view(), b.view(), call == 0 ? 0 : 1, batches, gemm_options().plan(plan));
+      }
+      REQUIRE(c.holds_only(static_cast<float>(sum)));
+    }
+  }
+}
+
+TEST_CASE("dependent launch keeps the stream's order") {
+  constexpr int side = 128;
+  auto identity = half_matrix::of(side, side, [](auto row, auto column) { return row == column ? 1 : 0; });
+  auto zeros = half_matrix::filled(side, side, 0);
+  auto first = half_matrix::filled(side, side, 0);
+  auto second = half_matrix::filled(side, side, 0);
+  const std::vector<gemm_plan> plans = gpukit::gemm_plans(first.view(), identity.view(), second.view());
+  const gpukit::stream stream;
+  const auto increment = [&](half_matrix& matrix) {
+    gpukit::detail::launch_dependent<native>(increment_late, {1, 256, 0, stream}, matrix.view().data, side * side);
+  };
+
+  constexpr int calls = 1000;
+  for (int call = 0; call < calls; ++call) {
+    const auto options = gemm_options(stream).plan(plans[call % plans.size()]);
+    increment(first);
+    gpukit::gemm(first.view(), identity.view(), second.view(), options);  // reads A late
+    increment(second);
+    gpukit::gemm(1, zeros.view(), identity.view(), 1, second.view(), options);  // reads C late
+    std::swap(first, second);
+  }
+  CHECK(first.holds_only(2 * calls, stream));
+}
+
+TEST_CASE("host threads on their own streams do not share scratch") {
+  deep_product ones(1);
+  deep_product twos(2);
+  const auto repeat = [](deep_product* product) {
+    // Each call takes C from its product, so a wrong sum stays in C.
+    product->run(cudaStreamPerThread);
+    for (int call = 0; call < 5000; ++call) product->run(cudaStreamPerThread, -1);
+    gpukit::stream_ref(cudaStreamPerThread).synchronize();
+  };
+  std::thread other(repeat, &twos);
+  std::thread(repeat, &ones).join();
+  other.join();
+  CHECK(ones.c.holds_only(1024));
+  CHECK(twos.c.holds_only(2048));
+}
+
+TEST_CASE("a plan gives the same bits every time") {
+  const auto noise = [](auto row, auto column) {
+    return static_cast<float>((row * 7919 + column * 104729) % 2003) / 1001 - 1;
+  };
+  auto a = half_matrix::of(72, 8200, noise);
+  auto b = half_matrix::of(8200, 72, noise);
+  auto c = half_matrix::poisoned(72, 72);
+  for (const gemm_plan& plan : gpukit::gemm_plans(a.view(), b.view(), c.view())) {
+    INFO(plan);
+    gpukit::gemm(a.view(), b.view(), c.view(), gemm_options().plan(plan));
+    const std::vector<float> first = c.read();
+    for (int repeat = 0; repeat < 3; ++repeat) {
+      gpukit::gemm(a.view(), b.view(), c.view(), gemm_options().plan(plan));
+      REQUIRE((c.read() == first));
+    }
+  }
+}
+
+TEST_CASE("a side of 2^31 and offsets past 2^32 bytes are right") {
+  constexpr std::int64_t count = (std::int64_t{1} << 31) + 64;
+  if (gpukit::current_device_properties().memory_bytes < std::size_t{10} << 30) {
+    WARN("needs 10 GiB");
+    return;
+  }
+  gpukit::device_buffer<half> a(count);
+  gpukit::device_buffer<half> c(count);
+  gpukit::fill(a.data(), count, half(1.0F));
+  gpukit::fill(a.data() + count - 8, 8, half(2.0F));
+  const std::int64_t width = GENERATE(1, 8);
+  auto b = half_matrix::filled(width, width, 3);
+  gpukit::gemm(gpukit::row_major(a.data(), count / width, width), b.view(),
+               gpukit::row_major(c.data(), count / width, width));
+
+  auto tail = half_matrix::poisoned(2, 8);
+  gpukit::copy(c.data() + count - 16, 16, tail.view().data);
+  CHECK(tail.read() == half_matrix::of(2, 8, [&](auto row, auto /*column*/) { return 3 * width * (row + 1); }).read());
+}
+
+TEST_CASE("a call after a device reset is right") {
+  for (int life = 0; life < 2; ++life) {
+    {
+      deep_product product(1);
+      product.run({});
+      CHECK(product.c.holds_only(1024));
+    }
+    require_success(cudaDeviceReset());
+  }
+}

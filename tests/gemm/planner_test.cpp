@@ -1,0 +1,130 @@
+// The planner and the tile order, for an H100 that is only described.
+#include <algorithm>
+#include <cstdint>
+#include <gpukit/gemm.hpp>
+#include <random>
+#include <set>
+#include <tuple>
+
+#include "support/catch.hpp"
+
+namespace {
+
+using gpukit::gemm_kernel;
+using gpukit::gemm_plan;
+using gpukit::detail::ceil_div;
+using gpukit::detail::gemm_description;
+using gpukit::detail::gemm_device;
+using test::mentions;
+
+constexpr gemm_device h100{132, 90, 232448, {0, 132, 66, 39, 30, 22, 17, 15, 15}};
+
+template <class Input = gpukit::half>
+gpukit::detail::planner planner_for(gemm_description gemm, const gemm_device& device = h100) {
+  static constexpr auto tiled = gpukit::detail::tiled_variants<gpukit::vendor::nvidia, Input>();
+  static constexpr auto hopper = gpukit::detail::hopper::tile_shapes<sizeof(Input)>();
+  gemm.input_bytes = sizeof(Input);
+  return {gemm, device, {tiled, hopper}};
+}
+
+std::int64_t count_blocks(const gemm_description& gemm, const gemm_plan& plan) {
+  return ceil_div(gemm.m, plan.tile_m) * ceil_div(gemm.n, plan.tile_n) * plan.cluster_split * plan.scratch_split;
+}
+
+}  // namespace
+
+TEST_CASE("every plan that is offered can be forced, and the first is the planner's choice") {
+  std::mt19937_64 random(1);
+  const auto side = [&] { return static_cast<std::int64_t>(1 + random() % (std::uint64_t{2} << random() % 16)); };
+  for (int count = 0; count < 200; ++count) {
+    gemm_description gemm{side(), side(), side(), count % 5 == 0 ? side() : 1};
+    gemm.a.alignment = 2 << count % 7;
+    const auto planner = planner_for(gemm);
+    const std::vector<gemm_plan> plans = planner.all();
+    REQUIRE(plans.front() == planner.best());
+    REQUIRE(std::all_of(plans.begin(), plans.end(), [&](const gemm_plan& plan) {
+      return planner.adopt(plan).scratch_bytes == plan.scratch_bytes && plan.estimated_microseconds > 0;
+    }));
+  }
+}
+
+TEST_CASE("skinny, short and deep shapes use most of the chip") {
+  const auto gemm = GENERATE(gemm_description{1, 4096, 4096}, gemm_description{64, 1024, 14336},
+                             gemm_description{9000, 520, 16}, gemm_description{32, 32, 1 << 22});
+  const gemm_plan plan = planner_for(gemm).best();
+  INFO(plan);
+  CHECK(plan.kernel == gemm_kernel::hopper);
+  CHECK(count_blocks(gemm, plan) >= 64);
+}
+
+TEST_CASE("unaligned operands are repacked, or stay on tensor cores without scratch") {
+  gemm_description gemm{4096, 32001, 4096};
+  gemm.b = {false, 2};
+  const gemm_plan plan = planner_for(gemm).best();
+  CHECK(plan.kernel == gemm_kernel::hopper);
+  CHECK_FALSE(plan.repacks_a);
+  CHECK(plan.scratch_bytes == std::size_t{4096} * 32064 * 2);
+
+  gemm.scratch_limit = 0;
+  CHECK(planner_for(gemm).best().kernel == gemm_kernel::mma_sync);
+}
+
+TEST_CASE("the kernel follows the architecture that the code was built for") {
+  const auto [architecture, kernel] =
+      GENERATE(std::pair{90, gemm_kernel::mma_sync}, std::pair{80, gemm_kernel::mma_sync},
+               std::pair{70, gemm_kernel::wmma}, std::pair{61, gemm_kernel::fma});
+  const gemm_device older{80, architecture, std::size_t{96} * 1024};
+  const auto planner = planner_for({4096, 4096, 4096}, older);
+  CHECK(planner.best().kernel == kernel);
+  CHECK_THROWS_WITH(planner.adopt({gemm_kernel::hopper, 128, 128}), mentions("sm_90a"));
+}
+
+TEST_CASE("a device on which no cluster fits gets plans without one") {
+  const gemm_device slice{16, 90, 232448, {0, 16}};
+  const auto planner = planner_for({128, 1024, 8192}, slice);
+  for (const gemm_plan& plan : planner.all()) CHECK(plan.cluster_m * plan.cluster_n * plan.cluster_split == 1);
+  CHECK(planner.best().kernel == gemm_kernel::hopper);
+  CHECK_THROWS_WITH(planner.adopt({gemm_kernel::hopper, 128, 128, 2}), mentions("no cluster of that size fits"));
+}
+
+TEST_CASE("sizes past the hardware's limits get the tiled kernel or an error that names the limit") {
+  constexpr std::int64_t huge = std::int64_t{1} << 31;
+  CHECK(planner_for({huge, 8, 8}).best().kernel != gemm_kernel::hopper);
+  CHECK(planner_for({8, 8, huge}).best().kernel != gemm_kernel::hopper);
+  CHECK_THROWS_WITH(planner_for({1, 1, 1, huge}).best(), mentions("the limit is 2^31 - 1 tiles"));
+}
+
+TEST_CASE("float takes the Hopper kernel only on request, and K-major") {
+  gemm_description gemm{4096, 4096, 4096};
+  gemm.b.is_k_major = false;
+  CHECK(planner_for<float>(gemm).best().kernel == gemm_kernel::fma);
+  gemm.allows_tf32 = true;
+  const gemm_plan plan = planner_for<float>(gemm).best();
+  CHECK(plan.kernel == gemm_kernel::hopper);
+  CHECK(plan.repacks_b);
+}
+
+TEST_CASE("the tile order visits every tile once") {
+  const auto [rows, columns, band] =
+      GENERATE(std::tuple{1, 1, 8}, std::tuple{7, 5, 3}, std::tuple{16, 9, 8}, std::tuple{3, 11, 16});
+  const gpukit::detail::tile_order order(rows, columns, 2, 3, band);
+  std::set<std::tuple<int, int, int, int>> visited;
+  for (int index = 0; index < order.count(); ++index) {
+    const auto [row, column, batch, split] = order[index];
+    REQUIRE((row >= 0 && row < rows && column >= 0 && column < columns && batch < 2 && split < 3));
+    visited.emplace(row, column, batch, split);
+  }
+  CHECK(static_cast<int>(visited.size()) == rows * columns * 6);
+}
+
+TEST_CASE("the parts of K follow one another and none is empty") {
+  const auto [steps, parts] = GENERATE(std::pair{8, 8}, std::pair{9, 8}, std::pair{100, 7});
+  const gpukit::detail::step_partition partition(steps, parts);
+  int next = 0;
+  for (int part = 0; part < parts; ++part) {
+    CHECK(partition[part].first == next);
+    CHECK(partition[part].count >= steps / parts);
+    next += partition[part].count;
+  }
+  CHECK(next == steps);
+}

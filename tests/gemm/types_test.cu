@@ -1,0 +1,89 @@
+// The types other than half into half.
+#include <cstdint>
+#include <gpukit/gemm.hpp>
+#include <tuple>
+#include <vector>
+
+#include "gemm/trial.hpp"
+
+namespace {
+
+using gpukit::bfloat16;
+using gpukit::half;
+using gpukit::vendor::native;
+using std::int32_t;
+using std::int8_t;
+using test::by_columns;
+using test::by_rows;
+using test::trial;
+
+// Each type has each operand both K-major and not: the two ways in which it is loaded.
+using trials = std::tuple<
+#ifdef GPUKIT_SIMULATE
+    trial<gpukit::vendor::iluvatar, float, float, by_rows, by_rows, by_rows>,
+    trial<gpukit::vendor::metax, int8_t, int32_t, by_rows, by_rows, by_rows>,
+    trial<gpukit::vendor::amd_cdna, bfloat16, bfloat16, by_rows, by_rows, by_rows>,
+    trial<gpukit::vendor::amd_rdna, double, double, by_rows, by_rows, by_rows>,
+#endif
+    trial<native, half, float, by_rows, by_rows, by_rows>,
+    trial<native, bfloat16, bfloat16, by_rows, by_columns, by_rows>,
+    trial<native, bfloat16, float, by_rows, by_columns, by_columns>,
+    trial<native, float, float, by_rows, by_columns, by_rows>,
+    trial<native, float, float, by_columns, by_rows, by_columns>,
+    trial<native, double, double, by_rows, by_rows, by_rows>,
+    trial<native, double, double, by_rows, by_rows, by_columns>,
+    trial<native, int8_t, int32_t, by_rows, by_columns, by_rows>,
+    trial<native, int8_t, int32_t, by_columns, by_rows, by_rows>>;
+
+}  // namespace
+
+TEMPLATE_LIST_TEST_CASE("every plan is right for every type", "", trials) {
+  test::gemm_case given = test::ragged_case();
+  given.allows_tf32 = true;
+  TestType(given).check_every_plan();
+}
+
+TEMPLATE_LIST_TEST_CASE("random cases are right for every type", "", trials) { test::check_random_cases<TestType>(7); }
+
+TEST_CASE("float keeps all its bits unless TF32 is allowed") {
+  constexpr int side = 256;
+  constexpr float fine = 1 + 0x1p-20F;
+  const gpukit::device_buffer<float> a(std::vector<float>(std::size_t{side} * 8, fine));
+  const gpukit::device_buffer<float> b(std::vector<float>(std::size_t{side} * 8, 1));
+  gpukit::device_buffer<float> c(std::int64_t{side} * side);
+  const auto a_view = gpukit::row_major(a.data(), side, 1, 8);
+  const auto b_view = gpukit::col_major(b.data(), 1, side, 8);
+  const auto c_view = gpukit::row_major(c.data(), side, side);
+
+  for (const gpukit::gemm_plan& plan : gpukit::gemm_plans(a_view, b_view, c_view)) {
+    gpukit::gemm(a_view, b_view, c_view, gpukit::gemm_options().plan(plan));
+    CHECK(c.to_vector() == std::vector<float>(c.size(), fine));
+  }
+
+  int rounding_plans = 0;
+  const auto options = gpukit::gemm_options().allow_tf32();
+  for (const gpukit::gemm_plan& plan : gpukit::gemm_plans(a_view, b_view, c_view, options)) {
+    if (plan.kernel == gpukit::gemm_kernel::fma) continue;
+    ++rounding_plans;
+    gpukit::gemm(a_view, b_view, c_view, options.plan(plan));
+    CHECK(c.to_vector() == std::vector<float>(c.size(), 1));
+    CHECK_THROWS_WITH(gpukit::gemm(a_view, b_view, c_view, gpukit::gemm_options().plan(plan)),
+                      test::mentions("allow_tf32"));
+  }
+  CHECK(rounding_plans > 0);
+}
+
+TEST_CASE("int8 is exact up to the longest K whose sum fits, and refuses more") {
+  constexpr std::int64_t longest = 131071;
+  const gpukit::device_buffer<int8_t> values(std::vector<int8_t>(longest + 1, -128));
+  auto c = test::guarded<int32_t>::poisoned(1);
+  const auto multiply = [&](double alpha, std::int64_t k) {
+    gpukit::gemm(alpha, gpukit::row_major(values.data(), 1, k), gpukit::col_major(values.data(), k, 1), 0,
+                 gpukit::row_major(c.data(), 1, 1));
+  };
+  CHECK_THROWS_WITH(multiply(1, longest + 1), test::mentions("limit of 131071"));
+  CHECK_THROWS_WITH(multiply(0.5, 1), test::mentions("alpha is 0.5"));
+  CHECK(c.read().front() == test::poison<int32_t>());
+  multiply(1, longest);
+  CHECK(c.read().front() == longest * 128 * 128);
+}

@@ -16,8 +16,10 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra;${gpu_flags}>"
                     $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${GPUKIT_WARNINGS_AS_ERRORS}>>:-Werror=all-warnings>)
 
-set(simulator_flags -O1)  # the best sum of compile time and run time
+# Each level gives the best sum of compile time and run time.
+set(simulator_flags -O1)
 if(GPUKIT_SANITIZE)
+  set(simulator_flags -Og)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 endif()
 

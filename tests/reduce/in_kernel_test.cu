@@ -86,7 +86,7 @@ __global__ void copy_through_shared(bytes_view from, bytes_view to, int offset, 
 /// Reverses each chunk while the next one is on its way.
 template <class Vendor>
 __global__ void reverse_chunks(const float* from, float* to, int chunks, int length) {
-  float* const stages = gpukit::dynamic_shared<float>();
+  auto* const stages = gpukit::dynamic_shared<float>();
   gpukit::block::copy_async<Vendor>(from, length, stages);
   for (int chunk = 0; chunk < chunks; ++chunk) {
     from += length;

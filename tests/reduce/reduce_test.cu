@@ -122,9 +122,9 @@ void check_matrix(const matrix_case& of) {
 
 const std::vector<matrix_case>& matrix_cases() {
   static const std::vector<matrix_case> cases{
-      {0, 5},      {5, 0},           {1, 1},           {300, 1},           {1, 300, 0, 1},
-      {130, 3, 1}, {100, 32},        {70, 33, 0, 3},   {9, 17, 2, 1, 8},   {66, 1000, 8},
-      {129, 257},  {3, 70001, 2, 1}, {20001, 5, 1, 2}, {3000, 32, 0, 0, 2}};
+      {0, 5},      {5, 0},           {1, 1},           {300, 1},           {1, 300, 0, 1}, {130, 3, 1},
+      {100, 32},   {70, 33, 0, 3},   {9, 17, 2, 1, 8}, {66, 1000, 8},      {129, 257},     {7, 1001, 0, 1},
+      {300, 9, 2}, {3, 70001, 2, 1}, {20001, 5, 1, 2}, {3000, 32, 0, 0, 2}};
   return cases;
 }
 
@@ -176,7 +176,7 @@ TEST_CASE("segments grow once there are too many of them, and the scratch does n
       check(1, plan_array(count, traits).segments);
       for (const std::int64_t results : {1, 7, 1000, 100000}) {
         check(results, plan_along_lines({count, results}, traits).segments);
-        check(results, plan_across_lines({count, results}, traits, 132).segments);
+        check(results, plan_across_lines({count, results}, traits, count % 2 == 0, 132).segments);
       }
     }
   }

@@ -45,6 +45,12 @@ GPUKIT_DEVICE pack<T, Size> load_part(const T* first, pack_part part) {
   return loaded;
 }
 
+/// `first` is aligned to the whole pack. What is not in `part` may be anything.
+template <int Size, class T>
+GPUKIT_DEVICE pack<T, Size> load_part(const T* first, pack_part part, readable_range<T> readable) {
+  return readable.has(first, Size) ? detail::load_pack<Size>(first) : detail::load_part<Size>(first, part);
+}
+
 /// `first` is aligned to the whole pack. Writes nothing outside `part`.
 template <class T, int Size>
 GPUKIT_DEVICE void store_part(T* first, const pack<T, Size>& values, pack_part part) {
@@ -88,13 +94,6 @@ GPUKIT_DEVICE pack<To, Size> convert_pack(const pack<From, Size>& values, [[mayb
 template <class T, int Size>
 class straddling_pack {
  public:
-  /// Reads the aligned packs around `first` whole.
-  GPUKIT_DEVICE void load(const T* first) {
-    shift_ = detail::misalignment(first, Size);
-    low_ = detail::load_pack<Size>(first - shift_);
-    if (shift_ > 0) high_ = detail::load_pack<Size>(first - shift_ + Size);
-  }
-
   /// Reads only packs that hold some of `part`, which is not empty, and nothing outside `readable`.
   GPUKIT_DEVICE void load(const T* first, pack_part part, readable_range<T> readable) {
     shift_ = detail::misalignment(first, Size);

@@ -95,8 +95,8 @@ static void run_array_passes(const char* call, const Reader& reader, std::int64_
 
   using state_reader = array_reader<Vendor, const state*>;
   const array_plan second = plan_one_block(first.segments.count, traits_of<Vendor, state_reader, Reduction>());
-  detail::launch_array_pass<Vendor>(state_reader{states.get()}, merging<Reduction>{reduction}, first.segments.count,
-                                    second, target{nullptr, out}, options.stream());
+  detail::launch_array_pass<Vendor>(state_reader(states.get(), first.segments.count), merging<Reduction>{reduction},
+                                    first.segments.count, second, target{nullptr, out}, options.stream());
 }
 
 /// Has `launch_first` enqueue the first pass into a target, and merges its states if it cuts the lines into `segments`.
@@ -113,8 +113,9 @@ static void run_matrix_passes(const char* call, const reduce_shape& shape, segme
   using state_reader = array_reader<Vendor, const state*>;
   const reduce_shape lines{segments.count, shape.all_results(), segments.count};
   const along_plan second = plan_whole_lines(lines, traits_of<Vendor, state_reader, Reduction>());
-  detail::launch_along_lines<Vendor>(state_reader{states.get()}, merging<Reduction>{reduction}, lines, second,
-                                     target{nullptr, out}, options.stream());
+  detail::launch_along_lines<Vendor>(state_reader(states.get(), lines.results * lines.length),
+                                     merging<Reduction>{reduction}, lines, second, target{nullptr, out},
+                                     options.stream());
 }
 
 template <class Vendor, class Input, class Reduction, class Out>
@@ -122,7 +123,8 @@ static void reduce_array(const char* call, const Input& in, std::int64_t count, 
                          const reduce_options& options) {
   static_cast<void>(reduce_rules<Vendor, Out, element_of<Input>>{});
   detail::check_output(call, out, 1, {detail::check_input(call, "in", in, count)}, options);
-  detail::run_array_passes<Vendor>(call, array_reader<Vendor, read_only<Input>>{in}, count, reduction, out, options);
+  detail::run_array_passes<Vendor>(call, array_reader<Vendor, read_only<Input>>(in, count), count, reduction, out,
+                                   options);
 }
 
 /// `inputs` is what check_input gave for the two.
@@ -132,7 +134,7 @@ static void reduce_pairs(const char* call, const Left& left, const Right& right,
                          Out* out, const reduce_options& options) {
   static_cast<void>(reduce_rules<Vendor, Out, element_of<Left>, element_of<Right>>{});
   detail::check_output(call, out, 1, inputs, options);
-  const pair_reader<Vendor, read_only<Left>, read_only<Right>> reader{left, right, count};
+  const pair_reader<Vendor, read_only<Left>, read_only<Right>> reader{{left, count}, {right, count}};
   detail::run_array_passes<Vendor>(call, reader, count, reduction, out, options);
 }
 
@@ -146,7 +148,9 @@ static void reduce_rows(const char* call, matrix_view<const T, Layout> in, const
           in.batch_count, " batches, past the limit of 2^60");
   const reduce_shape shape{in.columns, in.rows, in.empty() || in.lines() == 1 ? 0 : in.leading_dimension,
                            in.batch_count, in.empty() ? 0 : in.batch_stride};
-  detail::check_output(call, out, shape.all_results(), {detail::footprint_of(in)}, options);
+  const footprint memory = detail::footprint_of(in);
+  const readable_range<T> input{in.data, in.data + memory.span() / std::int64_t{sizeof(T)}};
+  detail::check_output(call, out, shape.all_results(), {memory}, options);
   if (!in.empty()) check_reachable(call, "in", in.data);
 
   if constexpr (Layout == layout::row_major) {
@@ -154,13 +158,19 @@ static void reduce_rows(const char* call, matrix_view<const T, Layout> in, const
     const along_plan plan = plan_along_lines(shape, traits_of<Vendor, reader, Reduction>());
     check_segments(call, shape, plan.segments);
     detail::run_matrix_passes<Vendor>(call, shape, plan.segments, reduction, out, options, [&](auto target) {
-      detail::launch_along_lines<Vendor>(reader{in.data}, reduction, shape, plan, target, options.stream());
+      detail::launch_along_lines<Vendor>(reader(input.begin, input.end - input.begin), reduction, shape, plan, target,
+                                         options.stream());
     });
   } else {
-    const across_plan plan = plan_across_lines(shape, across_traits<Vendor, T, typename Reduction::accumulator>(),
-                                               current_device_properties<Vendor>().multiprocessors);
+    constexpr reduce_traits traits = across_traits<Vendor, T, typename Reduction::accumulator>();
+    const bool are_aligned =
+        (shape.leading_dimension | shape.batch_stride | detail::misalignment(in.data, traits.pack_size)) %
+            traits.pack_size ==
+        0;
+    const across_plan plan =
+        plan_across_lines(shape, traits, are_aligned, current_device_properties<Vendor>().multiprocessors);
     detail::run_matrix_passes<Vendor>(call, shape, plan.segments, reduction, out, options, [&](auto target) {
-      detail::launch_across_lines<Vendor>(in.data, reduction, shape, plan, target, options.stream());
+      detail::launch_across_lines<Vendor>(input, reduction, shape, plan, target, options.stream());
     });
   }
 }

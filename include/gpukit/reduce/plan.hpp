@@ -91,12 +91,10 @@ struct along_plan {
   segmentation segments;
 };
 
-/// Enough threads that each needs one round of loads. Two alone read a sector at a time, which costs more than
-/// two more threads do, unless their states are large.
+/// Enough threads that each needs one round of loads.
 inline along_plan plan_whole_lines(const reduce_shape& shape, const reduce_traits& traits) {
   const std::int64_t threads = ceil_div(shape.length / traits.pack_size, traits.unroll);
-  return {power_of_two_for(threads == 2 && traits.state_bytes <= 8 ? 4 : threads, reduce_block_size),
-          {shape.length, 1}};
+  return {power_of_two_for(threads, reduce_block_size), {shape.length, 1}};
 }
 
 inline along_plan plan_along_lines(const reduce_shape& shape, const reduce_traits& traits) {
@@ -114,22 +112,31 @@ struct across_plan {
   /// A block is `width` packs by `height` lines of threads.
   int width;
   int height;
+  int tile_columns;
   std::int64_t tiles;
   segmentation segments;
 };
 
-inline across_plan plan_across_lines(const reduce_shape& shape, const reduce_traits& traits, int multiprocessors) {
-  // Threads go down the lines only as far as each still has a good share of them.
-  const int most_width = reduce_block_size / power_of_two_for(shape.length / 32, 8);
+/// `are_aligned`: whether every line starts at a whole pack.
+inline across_plan plan_across_lines(const reduce_shape& shape, const reduce_traits& traits, bool are_aligned,
+                                     int multiprocessors) {
+  // Misalignments repeat after so many lines. A block's height is a multiple of that, or else spans all lines.
+  const int period = are_aligned ? 1 : power_of_two_for(shape.length, traits.pack_size);
+  // Beyond that, threads go down the lines only as far as each still has a good share of them.
+  const int least_height = larger(power_of_two_for(shape.length / 32, 8), period);
+  const int spare_packs = are_aligned ? 0 : 1;
   const std::int64_t packs = ceil_div(shape.results, traits.pack_size);
-  const std::int64_t tiles = ceil_div(packs, most_width);
-  const auto width = static_cast<int>(tiles > 1 ? round_up(ceil_div(packs, tiles), 2) : packs);
-  const int height = reduce_block_size / width;
+  const std::int64_t tiles = ceil_div(packs, reduce_block_size / least_height - spare_packs);
+  const auto tile_packs = static_cast<int>(round_up(ceil_div(packs, tiles), tiles > 1 && are_aligned ? 2 : 1));
+  const int width = tile_packs + spare_packs;
+  const int height = reduce_block_size / width / period * period;
+
   // Each block ends by writing many states, so one wave of long blocks is best. Failing that, the more the better.
   const std::int64_t wave = std::int64_t{multiprocessors} * across_blocks_per_multiprocessor;
   const std::int64_t blocks = tiles * shape.batch_count;
   const std::int64_t wanted = blocks <= wave ? wave / blocks : ceil_div(4 * wave, blocks);
-  return {width, height, tiles, cut_into_segments(shape, traits, wanted, std::int64_t{height} * traits.unroll)};
+  return {width, height, tile_packs * traits.pack_size, tiles,
+          cut_into_segments(shape, traits, wanted, std::int64_t{height} * traits.unroll)};
 }
 
 }  // namespace detail

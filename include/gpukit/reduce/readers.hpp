@@ -18,29 +18,47 @@ using element_of = std::remove_cv_t<typename std::iterator_traits<Input>::value_
 template <class Input>
 using read_only = std::conditional_t<std::is_pointer_v<Input>, const element_of<Input>*, Input>;
 
-template <class Vendor, class Input>
-struct array_reader {
+template <class Vendor, class Input, int Size = std::is_pointer_v<Input> ? pack_size<Vendor, element_of<Input>> : 1>
+class array_reader {
+ public:
   using element = element_of<Input>;
-  static constexpr int size = std::is_pointer_v<Input> ? pack_size<Vendor, element> : 1;
+  static constexpr int size = Size;
   static constexpr int unroll = size * sizeof(element) >= 16 ? 4 : 8;
   using in_flight = pack<element, size>;
 
-  Input input;
-
-  [[nodiscard]] GPUKIT_DEVICE array_reader from(std::int64_t start) const { return {input + start}; }
-  [[nodiscard]] GPUKIT_DEVICE int misalignment() const { return detail::misalignment(input, size); }
-  GPUKIT_DEVICE void prefetch([[maybe_unused]] int index) const {
-    if constexpr (std::is_pointer_v<Input>) prefetch_into_l2<Vendor>(input + index);
+  /// Any of the `count` elements may be read.
+  array_reader(const Input& input, [[maybe_unused]] std::int64_t count) : input_(input) {
+    if constexpr (std::is_pointer_v<Input>) readable_ = {input, input + count};
   }
-  [[nodiscard]] GPUKIT_DEVICE pack<element, 1> one(int index) const { return {static_cast<element>(input[index])}; }
+
+  /// Indices count from `start` on.
+  [[nodiscard]] GPUKIT_DEVICE array_reader from(std::int64_t start) const { return {input_ + start, readable_}; }
+  [[nodiscard]] GPUKIT_DEVICE int misalignment() const { return detail::misalignment(input_, size); }
+
+  GPUKIT_DEVICE void prefetch([[maybe_unused]] int index) const {
+    if constexpr (std::is_pointer_v<Input>) prefetch_into_l2<Vendor>(input_ + index);
+  }
   GPUKIT_DEVICE void fetch(int index, in_flight& values) const {
     if constexpr (size > 1) {
-      values = detail::load_pack_once<Vendor, size>(input + index);
+      values = detail::load_pack_once<Vendor, size>(input_ + index);
     } else {
-      values = one(index);
+      values.item = static_cast<element>(input_[index]);
     }
   }
+  GPUKIT_DEVICE void fetch(int index, pack_part part, in_flight& values) const {
+    values = detail::load_part<size>(input_ + index, part, readable_);
+  }
+  GPUKIT_DEVICE void fetch(int index, pack_part part, straddling_pack<element, size>& values) const {
+    values.load(input_ + index, part, readable_);
+  }
   [[nodiscard]] GPUKIT_DEVICE in_flight deliver(const in_flight& values) const { return values; }
+
+ private:
+  GPUKIT_DEVICE array_reader(const Input& input, readable_range<element> readable)
+      : input_(input), readable_(readable) {}
+
+  Input input_;
+  readable_range<element> readable_{};
 };
 
 template <class Left, class Right>
@@ -59,7 +77,7 @@ struct pack_pair {
   GPUKIT_DEVICE element_pair<Left, Right> operator[](int index) const { return {left[index], right[index]}; }
 };
 
-/// Two arrays of `count` elements in step. The packs are aligned in the left one.
+/// Two arrays in step. The packs are aligned in the left one.
 template <class Vendor, class LeftInput, class RightInput>
 struct pair_reader {
   using left_element = element_of<LeftInput>;
@@ -68,44 +86,41 @@ struct pair_reader {
                                   ? pack_size<Vendor, left_element, right_element>
                                   : 1;
   static constexpr int unroll = size > 1 ? 2 : 4;
-  template <int Size>
-  using values = pack_pair<left_element, right_element, Size>;
 
-  struct straddling_pair {
+  struct in_flight {
     pack<left_element, size> left;
-    straddling_pack<right_element, size> right;
+    std::conditional_t<size == 1, pack<right_element, 1>, straddling_pack<right_element, size>> right;
   };
-  using in_flight = std::conditional_t<size == 1, values<1>, straddling_pair>;
 
-  LeftInput left;
-  RightInput right;
-  std::int64_t count;
-  std::int64_t skipped = 0;
+  array_reader<Vendor, LeftInput, size> left;
+  array_reader<Vendor, RightInput, size> right;
 
   [[nodiscard]] GPUKIT_DEVICE pair_reader from(std::int64_t start) const {
-    return {left + start, right + start, count - start, skipped + start};
+    return {left.from(start), right.from(start)};
   }
-  [[nodiscard]] GPUKIT_DEVICE int misalignment() const { return detail::misalignment(left, size); }
+  [[nodiscard]] GPUKIT_DEVICE int misalignment() const { return left.misalignment(); }
+
   GPUKIT_DEVICE void prefetch(int index) const {
-    array_reader<Vendor, LeftInput>{left}.prefetch(index);
-    array_reader<Vendor, RightInput>{right}.prefetch(index);
+    left.prefetch(index);
+    right.prefetch(index);
   }
-  [[nodiscard]] GPUKIT_DEVICE values<1> one(int index) const {
-    return {{static_cast<left_element>(left[index])}, {static_cast<right_element>(right[index])}};
-  }
-  GPUKIT_DEVICE void fetch(int index, in_flight& loaded) const {
+  GPUKIT_DEVICE void fetch(int index, in_flight& values) const {
+    left.fetch(index, values.left);
     if constexpr (size > 1) {
-      loaded.left = detail::load_pack_once<Vendor, size>(left + index);
-      loaded.right.load(right + index, {0, size}, {right - skipped, right + count});
+      right.fetch(index, {0, size}, values.right);
     } else {
-      loaded = one(index);
+      right.fetch(index, values.right);
     }
   }
-  [[nodiscard]] GPUKIT_DEVICE values<size> deliver(const in_flight& loaded) const {
+  GPUKIT_DEVICE void fetch(int index, pack_part part, in_flight& values) const {
+    left.fetch(index, part, values.left);
+    right.fetch(index, part, values.right);
+  }
+  [[nodiscard]] GPUKIT_DEVICE pack_pair<left_element, right_element, size> deliver(const in_flight& values) const {
     if constexpr (size > 1) {
-      return {loaded.left, loaded.right.joined()};
+      return {values.left, values.right.joined()};
     } else {
-      return loaded;
+      return {values.left, values.right};
     }
   }
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <gpukit/runtime/numeric.hpp>
+#include <gpukit/arch/ragged_pack.hpp>
 
 namespace gpukit::detail {
 inline namespace GPUKIT_RUNTIME {
@@ -40,33 +40,44 @@ GPUKIT_DEVICE auto absorb_packs(const Reader& reader, Reduction& reduction, std:
   return state;
 }
 
-/// This thread's share of the segment that `reader` starts at. The loose elements around its packs go one by one.
+template <class Values, class Reduction, class State>
+GPUKIT_DEVICE void absorb_part(const Values& values, pack_part part, std::int64_t first_index, Reduction& reduction,
+                               State& state) {
+  GPUKIT_UNROLL
+  for (int index = 0; index < Values::size; ++index) {
+    using one = pack<decltype(values[index]), 1>;
+    if (part.has(index)) reduction.absorb(state, one{values[index]}, first_index + index, 1);
+  }
+}
+
+/// This thread's share of the segment that `reader` starts at.
 template <class Reader, class Reduction>
 GPUKIT_DEVICE auto absorb_segment(const Reader& reader, Reduction& reduction, line_segment segment,
                                   thread_group group) {
-  if constexpr (Reader::size == 1) {
+  constexpr int size = Reader::size;
+  if constexpr (size == 1) {
     return detail::absorb_packs(reader, reduction, segment.first_index, 0, segment.length, group);
   } else {
-    const int before = smaller(segment.length, -reader.misalignment() & (Reader::size - 1));
-    const int packed = (segment.length - before) & -Reader::size;
-    const int loose_count = segment.length - packed;
-    const auto place_of = [=](int loose) { return loose < before ? loose : loose + packed; };
+    const int begin = -reader.misalignment() & (size - 1);
+    const int end = begin + (larger(segment.length - begin, 0) & -size);
 
-    // The first is asked for early, so that it is in flight together with the packs.
-    int loose = group.rank;
-    decltype(reader.one(0)) value{};
-    if (loose < loose_count) value = reader.one(place_of(loose));
-    const auto state = detail::absorb_packs(reader, reduction, segment.first_index, before, before + packed, group);
-    if (loose >= loose_count) return state;
-
-    auto loose_state = reduction.identity;
-    GPUKIT_NO_UNROLL
-    for (;;) {
-      reduction.absorb(loose_state, value, segment.first_index + place_of(loose), 1);
-      loose += group.size;
-      if (loose >= loose_count) return reduction(state, loose_state);
-      value = reader.one(place_of(loose));
+    // The last thread has the fewest whole packs, so it takes the ragged ones, in flight together with its others.
+    const bool has_ragged = group.rank == group.size - 1 && (begin > 0 || end < segment.length);
+    const pack_part head_part{size - begin, smaller(size - begin + segment.length, size)};
+    const pack_part tail_part{0, segment.length - end};
+    typename Reader::in_flight head{};
+    typename Reader::in_flight tail{};
+    if (has_ragged) {
+      if (!head_part.empty()) reader.fetch(begin - size, head_part, head);
+      if (!tail_part.empty()) reader.fetch(end, tail_part, tail);
     }
+    const auto state = detail::absorb_packs(reader, reduction, segment.first_index, begin, end, group);
+    if (!has_ragged) return state;
+
+    auto ragged = reduction.identity;
+    detail::absorb_part(reader.deliver(head), head_part, segment.first_index + begin - size, reduction, ragged);
+    detail::absorb_part(reader.deliver(tail), tail_part, segment.first_index + end, reduction, ragged);
+    return reduction(state, ragged);
   }
 }
 

@@ -24,7 +24,8 @@ __global__ void increment_late(half* values, int count) {
   gpukit::detail::wait_for_prior_kernels<native>();
   for (const long long start = clock64(); clock64() - start < 40000;) {
   }
-  for (unsigned index = threadIdx.x; index < count; index += blockDim.x) values[index] = half(float(values[index]) + 1);
+  for (unsigned index = threadIdx.x; index < count; index += blockDim.x)
+    values[index] = static_cast<float>(values[index]) + 1;
 }
 
 /// A product whose best plan needs scratch. Each element is 1024 times `value`.

@@ -67,7 +67,7 @@ inline namespace GPUKIT_RUNTIME {
 
 template <class Epilogue>
 const basic_gemm_options<Epilogue>& as_gemm_options(const basic_gemm_options<Epilogue>& options) {
-  return options;
+  return options;  // NOLINT(bugprone-return-const-ref-from-parameter): the argument of gemm outlives the call
 }
 
 template <class Stream>

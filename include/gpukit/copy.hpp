@@ -38,8 +38,8 @@ static void copy(matrix_view<From, FromLayout> from, matrix_view<To, ToLayout> t
   if (to.empty()) return;
   detail::require(!detail::overlap(detail::footprint_of(from), detail::footprint_of(to)), "copy",
                   "from and to overlap");
-  detail::check_reachable("copy", "from", from.data);
-  detail::check_reachable("copy", "to", to.data);
+  detail::check_reachable("copy", "from", from.data, options.stream());
+  detail::check_reachable("copy", "to", to.data, options.stream());
   if constexpr (!std::is_const_v<To>) detail::copy_matrix<Vendor>(from.as_const(), to, options.stream());
 }
 
@@ -58,7 +58,7 @@ static void fill(matrix_view<T, Layout> to, const detail::same_as<T>& value, con
   static_assert(detail::is_plain_data<T>, "gpukit: filled elements must be trivially copyable");
   detail::check_output_view("fill", "to", to);
   if (to.empty()) return;
-  detail::check_reachable("fill", "to", to.data);
+  detail::check_reachable("fill", "to", to.data, options.stream());
   if constexpr (!std::is_const_v<T>) detail::fill_matrix<Vendor>(to, value, options.stream());
 }
 

@@ -52,6 +52,12 @@ TEST_CASE("a captured first call replays on new data") {
   cudaGraphExec_t executable = nullptr;
   require_success(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal));
   product.run(stream);
+  // Through memory that exists only while the graph runs.
+  half* temporary = nullptr;
+  require_success(cudaMallocAsync(&temporary, 256 * sizeof(half), stream.get()));
+  gpukit::copy(product.c.view().data, 256, temporary, stream);
+  gpukit::copy(temporary, 256, product.c.view().data, stream);
+  require_success(cudaFreeAsync(temporary, stream.get()));
   require_success(cudaStreamEndCapture(stream.get(), &graph));
   require_success(cudaGraphInstantiateWithFlags(&executable, graph, 0));
   REQUIRE(gpukit::plan_gemm(product.a.view(), product.b.view(), product.c.view()).scratch_bytes > 0);

@@ -60,10 +60,10 @@ static void argmax(Input in, std::int64_t count, std::int64_t* index, const redu
 template <class Vendor = vendor::native, class Left, class Right, class Out>
 static void dot(Left left, Right right, std::int64_t count, Out* out, const reduce_options& options = {}) {
   constexpr const char* call = "dot";
-  detail::reduce_pairs<Vendor>(
-      call, left, right,
-      {detail::check_input(call, "left", left, count), detail::check_input(call, "right", right, count)}, count,
-      detail::sum_into<Out>(detail::product_as<detail::widened<Out>>{}), out, options);
+  detail::reduce_pairs<Vendor>(call, left, right,
+                               {detail::check_input(call, "left", left, count, options.stream()),
+                                detail::check_input(call, "right", right, count, options.stream())},
+                               count, detail::sum_into<Out>(detail::product_as<detail::widened<Out>>{}), out, options);
 }
 
 /// ‖values − reference‖ / ‖reference‖ in the Frobenius norm: 0 if the two are equal, and never finite if either has a
@@ -75,10 +75,10 @@ static void relative_error(Values values, Reference reference, std::int64_t coun
   using number = std::common_type_t<Out, detail::widened<detail::element_of<Values>>,
                                     detail::widened<detail::element_of<Reference>>>;
   constexpr const char* call = "relative_error";
-  detail::reduce_pairs<Vendor>(
-      call, values, reference,
-      {detail::check_input(call, "values", values, count), detail::check_input(call, "reference", reference, count)},
-      count, detail::comparing<number>{}, out, options);
+  detail::reduce_pairs<Vendor>(call, values, reference,
+                               {detail::check_input(call, "values", values, count, options.stream()),
+                                detail::check_input(call, "reference", reference, count, options.stream())},
+                               count, detail::comparing<number>{}, out, options);
 }
 
 }  // namespace gpukit

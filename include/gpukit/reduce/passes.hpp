@@ -38,10 +38,10 @@ struct reduce_rules {
 /// Throws unless `in` can be an input of `count` elements. Returns its memory, or none for an iterator.
 template <class Input>
 footprint check_input(const char* call, [[maybe_unused]] const char* name, [[maybe_unused]] const Input& in,
-                      std::int64_t count) {
+                      std::int64_t count, [[maybe_unused]] stream_ref stream) {
   if constexpr (std::is_pointer_v<Input>) {
     detail::check_array(call, name, in, count);
-    if (count > 0) check_reachable(call, name, in);
+    if (count > 0) check_reachable(call, name, in, stream);
     return {in, count * std::int64_t{sizeof *in}};
   } else {
     check_count(call, count);
@@ -52,7 +52,7 @@ footprint check_input(const char* call, [[maybe_unused]] const char* name, [[may
 template <class Out>
 void check_output(const char* call, Out* out, std::int64_t count, std::initializer_list<footprint> inputs,
                   const reduce_options& options) {
-  const footprint results = detail::check_input(call, "out", out, count);
+  const footprint results = detail::check_input(call, "out", out, count, options.stream());
   const scratch_span given = options.scratch().value_or(scratch_span{});
   const footprint scratch{given.data, static_cast<std::int64_t>(smaller(given.bytes, reduce_scratch_bytes))};
   require(!overlap(scratch, results), call, "scratch overlaps out");
@@ -122,7 +122,7 @@ template <class Vendor, class Input, class Reduction, class Out>
 static void reduce_array(const char* call, const Input& in, std::int64_t count, const Reduction& reduction, Out* out,
                          const reduce_options& options) {
   static_cast<void>(reduce_rules<Vendor, Out, element_of<Input>>{});
-  detail::check_output(call, out, 1, {detail::check_input(call, "in", in, count)}, options);
+  detail::check_output(call, out, 1, {detail::check_input(call, "in", in, count, options.stream())}, options);
   detail::run_array_passes<Vendor>(call, array_reader<Vendor, read_only<Input>>(in, count), count, reduction, out,
                                    options);
 }
@@ -151,7 +151,7 @@ static void reduce_rows(const char* call, matrix_view<const T, Layout> in, const
   const footprint memory = detail::footprint_of(in);
   const readable_range<T> input{in.data, in.data + memory.span() / std::int64_t{sizeof(T)}};
   detail::check_output(call, out, shape.all_results(), {memory}, options);
-  if (!in.empty()) check_reachable(call, "in", in.data);
+  if (!in.empty()) check_reachable(call, "in", in.data, options.stream());
 
   if constexpr (Layout == layout::row_major) {
     using reader = array_reader<Vendor, const T*>;

@@ -3,6 +3,7 @@
 
 #include <gpukit/runtime/device.hpp>
 #include <gpukit/runtime/error.hpp>
+#include <gpukit/runtime/stream.hpp>
 
 namespace gpukit {
 inline namespace GPUKIT_RUNTIME {
@@ -27,11 +28,13 @@ inline namespace GPUKIT_RUNTIME {
 
 /// Throws where a kernel would fault on `memory` and take the context with it. Only NVIDIA's runtime is known to tell.
 inline void check_reachable([[maybe_unused]] const char* call, [[maybe_unused]] const char* name,
-                            [[maybe_unused]] const void* memory) {
+                            [[maybe_unused]] const void* memory, [[maybe_unused]] stream_ref stream) {
 #if GPUKIT_NVIDIA_TOOLKIT >= 11000
   cudaPointerAttributes found{};
   check(cudaPointerGetAttributes(&found, memory), "asking where ", name, " lies");
   if (found.devicePointer != nullptr) return;
+  // What is allocated during a capture does not exist before the graph runs.
+  if (stream.is_capturing()) return;
   require(found.type != cudaMemoryTypeDevice, call, name, " is on device ", found.device,
           ", which the current device cannot address. Call gpukit::enable_peer_access(", found.device, ") first");
   require(false, call, name, " is not memory that the device can address. Host memory must be mapped, like a ",

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <gpukit/copy.hpp>
 #include <gpukit/measure.hpp>
 #include <gpukit/timing/spin.hpp>
 #include <stdexcept>
@@ -68,7 +69,7 @@ void time_spins(bench::report& results) {
   rows.print();
 }
 
-/// The runtime's own copy of 64 MiB, with room for a longer one.
+/// A copy of 64 MiB, with room for a longer one. The runtime's own would not do: its time jumps between sizes.
 class copier {
  public:
   static constexpr std::int64_t bytes = bench::is_simulated ? 64 << 10 : 64 << 20;
@@ -76,10 +77,8 @@ class copier {
   copier() { bench::fill_uniform(from_.data(), from_.size(), 1); }
 
   gpukit::contender copy(double share = 1) {
-    const auto length = gpukit::detail::round_up(static_cast<std::size_t>(share * bytes), 256);
-    return [this, length](gpukit::stream_ref stream) {
-      gpukit::detail::check(gpukit::detail::api::copy_bytes(to_.data(), from_.data(), length, stream.get()), "copying");
-    };
+    const auto count = gpukit::detail::round_up(static_cast<std::int64_t>(share * bytes / sizeof(float)), 64);
+    return [this, count](gpukit::stream_ref stream) { gpukit::copy(from_.data(), count, to_.data(), stream); };
   }
 
  private:

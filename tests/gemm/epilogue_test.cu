@@ -87,6 +87,18 @@ TEST_CASE("a column-major C keeps its rows and columns for the epilogue") {
   check_bias_and_gelu<test::trial<native, float, float, by_rows, by_columns, by_columns>>(given);
 }
 
+TEST_CASE("a block's later tiles get the epilogue too, when GELU comes last") {
+  const std::int64_t k = GENERATE(40, 200);  // fewer steps than a tile has boxes, and more
+  const test::gemm_case given = test::on_gpu ? test::gemm_case{256, 512, k, 40} : test::gemm_case{8, 8, k, 9};
+  std::vector<half> bias(given.n);
+  for (std::size_t column = 0; column < bias.size(); ++column) bias[column] = half(static_cast<float>(column % 7) - 3);
+  test::guarded<half> bias_on_device(bias);
+  test::trial<native, half, half, by_rows, by_rows, by_rows> trial(given);
+  trial.expect_epilogue([&](double value, position at) { return exact_gelu(value + float(bias[at.column])); });
+  trial.check_every_plan(
+      gpukit::gemm_options().epilogue(gpukit::op::chain(gpukit::op::bias(bias_on_device.data()), gpukit::op::gelu{})));
+}
+
 TEST_CASE("relu passes NaN on") {
   const std::vector<float> results = applied(gpukit::op::relu{}, {-2, 0, 3, std::numeric_limits<float>::quiet_NaN()});
   CHECK(std::vector<float>(results.begin(), results.end() - 1) == std::vector<float>{0, 0, 3});

@@ -33,5 +33,15 @@ GPUKIT_DEVICE T fast_reciprocal(T value) {
     return T{1} / value;
 }
 
+/// Promised only to 2^-11.
+GPUKIT_DEVICE float fast_tanh(float value) {
+#if GPUKIT_PTX_ARCH >= 750
+  asm("tanh.approx.f32 %0, %0;" : "+f"(value));
+  return value;
+#else
+  return 1 - 2 * fast_reciprocal(1 + fast_exp2(2.88539008F * value));
+#endif
+}
+
 }  // namespace GPUKIT_RUNTIME
 }  // namespace gpukit::detail

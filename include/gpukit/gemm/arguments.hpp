@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <gpukit/gemm/epilogue_adapters.hpp>
 #include <gpukit/gemm/problem.hpp>
 #include <gpukit/matrix/checks.hpp>
 #include <type_traits>
@@ -99,8 +100,15 @@ template <class Alpha, class A, class B, class Beta, class C, class Epilogue>
 auto checked_problem(Alpha alpha, const A& a, const B& b, Beta beta, const C& c, const Epilogue& epilogue) {
   using accumulator = accumulator_for<typename A::value_type>;
   detail::check_gemm_arguments(a, b, c);
+  const auto for_c = [&] {
+    if constexpr (is_16_bit_float<typename C::value_type>) {
+      return detail::coarsened(epilogue);
+    } else {
+      return epilogue;
+    }
+  };
   return detail::make_problem(detail::to_scalar<accumulator>("alpha", alpha), detail::as_operand(a),
-                              detail::as_operand(b), detail::to_scalar<accumulator>("beta", beta), c, epilogue);
+                              detail::as_operand(b), detail::to_scalar<accumulator>("beta", beta), c, for_c());
 }
 
 }  // namespace GPUKIT_RUNTIME

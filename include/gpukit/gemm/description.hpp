@@ -19,6 +19,7 @@ struct gemm_device {
   int architecture = 0;
   std::size_t shared_bytes_per_block = 0;
   cluster_capacity clusters{};
+  std::size_t l2_bytes = 0;
 };
 
 struct operand_description {

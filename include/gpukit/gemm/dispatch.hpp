@@ -35,7 +35,8 @@ static const gemm_device& current_gemm_device() {
     [[maybe_unused]] const api::relaxed_capture may_load_kernels;
     const device_properties& properties = current_device_properties<Vendor>();
     const compiled_target target = current_target<Vendor>();
-    gemm_device device{properties.multiprocessors, target.architecture, properties.shared_bytes_per_block};
+    gemm_device device{
+        properties.multiprocessors, target.architecture, properties.shared_bytes_per_block, {}, properties.l2_bytes};
 #if GPUKIT_HOPPER_HOST
     if constexpr (has_hopper_kernels<Vendor, typename Problem::input>) {
       if (target.has_wgmma) device.clusters = hopper::count_clusters<hopper_problem<Problem>>(device.multiprocessors);
@@ -88,8 +89,8 @@ static void run_gemm(Problem problem, const Options& options) {
 #if GPUKIT_HOPPER_HOST
   if constexpr (has_hopper_kernels<Vendor, input>) {
     if (plan.kernel == gemm_kernel::hopper) {
-      hopper::launch(detail::repack<Vendor>(problem, plan, bytes, bytes + offsets.b, stream), plan,
-                     planner.device().clusters, stream);
+      hopper::launch(detail::repack<Vendor>(problem, plan, bytes, bytes + offsets.b, stream), plan, planner.device(),
+                     stream);
     }
   }
 #endif

@@ -49,13 +49,17 @@ struct relu {
 
 /// GELU in its tanh form: x/2 · (1 + tanh(√(2/π) · (x + 0.044715 x³))).
 struct gelu {
+  static constexpr double linear = 0.7978845608028654;
+  static constexpr double cubic = 0.044715 * linear;
+
   template <class T>
   GPUKIT_DEVICE T operator()(T value, position /*at*/ = {}) const {
     static_assert(std::is_floating_point_v<T>, "gpukit: op::gelu needs a floating-point GEMM");
     // (1 + tanh u) / 2 = 1 / (1 + 2^(-2u log2 e)), which keeps its relative accuracy where x is very negative.
-    constexpr auto linear = static_cast<T>(-2 * 0.7978845608028654 * 1.4426950408889634);
-    constexpr auto cubic = static_cast<T>(-2 * 0.7978845608028654 * 1.4426950408889634 * 0.044715);
-    return value * detail::fast_reciprocal(T{1} + detail::fast_exp2(value * (linear + cubic * value * value)));
+    constexpr double scale = -2 * 1.4426950408889634;
+    constexpr auto first = static_cast<T>(scale * linear);
+    constexpr auto third = static_cast<T>(scale * cubic);
+    return value * detail::fast_reciprocal(T{1} + detail::fast_exp2(value * (first + third * value * value)));
   }
 };
 
@@ -82,28 +86,4 @@ auto chain(First first, Rest... rest) {
 }
 
 }  // namespace op
-
-namespace detail {
-
-/// A column-major C is computed as its transpose. This gives the epilogue the caller's coordinates back.
-template <class Epilogue>
-struct transposed_epilogue {
-  template <class T>
-  GPUKIT_DEVICE auto operator()(T value, position at) {
-    return epilogue(value, position{at.column, at.row, at.batch});
-  }
-
-  Epilogue epilogue;
-};
-
-template <class Epilogue>
-auto transpose_epilogue(const Epilogue& epilogue) {
-  if constexpr (std::is_same_v<Epilogue, op::unchanged>) {
-    return epilogue;  // so that both layouts of C share their kernels
-  } else {
-    return transposed_epilogue<Epilogue>{epilogue};
-  }
-}
-
-}  // namespace detail
 }  // namespace gpukit

@@ -51,6 +51,8 @@ inline auto* find_tensor_map_encoder() {
 struct tensor_box {
   int line_length;
   int lines;
+  /// Fetch the line's next 128 bytes into L2 too. Device memory is faster in such pieces.
+  bool reads_ahead = false;
 };
 
 /// Describes `view` with the coordinates (place in a line, line, batch). Its pointer and strides are multiples of
@@ -73,11 +75,12 @@ tensor_map make_tensor_map(const matrix_view<T, Layout>& view, tensor_box box) {
   const cuuint32_t steps[] = {1, 1, 1};
   const auto swizzle = box.line_length * sizeof(T) == 128 ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_64B;
 
+  const auto promotion = box.reads_ahead ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B;
+
   tensor_map map;
   const auto try_encoding = [&] {
     return encode(&map, type, 3, const_cast<std::remove_const_t<T>*>(view.data), sizes, strides, box_sizes, steps,
-                  CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
-                  CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+                  CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, promotion, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
   };
   CUresult result = try_encoding();
   if (result == CUDA_ERROR_INVALID_CONTEXT || result == CUDA_ERROR_CONTEXT_IS_DESTROYED) {

@@ -42,10 +42,16 @@ GPUKIT_DEVICE void load_box_for_pair(shared_address to, const tensor_map& map, b
 /// Each thread that wrote shared memory calls this before the copy engine may read it.
 GPUKIT_DEVICE void publish_to_copy_engine() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
-GPUKIT_DEVICE void store_box(const tensor_map& map, box_corner to, shared_address from) {
-  asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];" ::"l"(&map),
-               "r"(to.in_line), "r"(to.line), "r"(to.batch), "r"(from)
-               : "memory");
+/// With `streaming`, these lines are the first to leave L2.
+GPUKIT_DEVICE void store_box(const tensor_map& map, box_corner to, shared_address from, bool streaming) {
+  std::uint64_t first = 0;
+  std::uint64_t normal = 0;
+  asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(first));
+  asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(normal));
+  asm volatile(
+      "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;" ::"l"(&map),
+      "r"(to.in_line), "r"(to.line), "r"(to.batch), "r"(from), "l"(streaming ? first : normal)
+      : "memory");
   asm volatile("cp.async.bulk.commit_group;");
 }
 

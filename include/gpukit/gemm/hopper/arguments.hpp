@@ -63,6 +63,8 @@ struct kernel_arguments {
   int loaded_bytes;
   /// So few steps that the time goes into starting.
   bool is_short;
+  /// C cannot stay in L2, so it should not push the operands out.
+  bool streams_c;
   /// Tiles that end at or before these columns can leave through c_map, and 16 bytes at a time.
   int boxed_columns;
   int vector_columns;

@@ -40,19 +40,33 @@ class box_store {
     if constexpr (is_possible) {
       corner_ = {tile.column, tile.row + first_row_, tile.batch};
       GPUKIT_UNROLL
-      for (int box = 0; box < boxes; ++box) round(sums, box);
-      next_box_ = tile.is_last ? boxes : 0;
-      if (tile.is_last) store_all_boxes();
+      for (int box = 0; box < boxes; ++box) {
+        if (box < rounded_boxes) {
+          round(&sums.sums[box * sums_per_box], box);
+        } else {
+          GPUKIT_UNROLL
+          for (int index = 0; index < sums_per_box; ++index)
+            unrounded_[box][index] = sums.sums[box * sums_per_box + index];
+        }
+      }
+      next_box_ = 0;
+      if (tile.is_last || rounded_boxes < boxes) fill_buffer();
+      if (tile.is_last) store_remaining_boxes();
     }
   }
 
   /// For a tile that leaves another way. Tells the compiler that the last tile's registers were free meanwhile.
   GPUKIT_DEVICE void forget() {
     GPUKIT_UNROLL
-    for (auto& box : pairs_) {
-      GPUKIT_UNROLL
-      for (std::uint32_t& pair : box) pair = 0;
+    for (int index = 0; index < boxes * sums_per_box; ++index) {
+      pairs_[index / sums_per_box][index % sums_per_box / 2] = 0;
+      unrounded_[index / sums_per_box][index % sums_per_box] = 0;
     }
+  }
+
+  GPUKIT_DEVICE void store_remaining_boxes() {
+    GPUKIT_NO_UNROLL
+    while (has_boxes()) store_next_box();
   }
 
   [[nodiscard]] GPUKIT_DEVICE bool has_boxes() const { return is_possible && next_box_ < boxes; }
@@ -60,7 +74,13 @@ class box_store {
   GPUKIT_DEVICE void store_next_box() {
     const unsigned slot = stored_++ % slots;
     wait_for_slot();
-    with_constant<boxes>(next_box_, [&](int box) { write(box, slot); });
+    with_constant<boxes>(next_box_, [&](int box) {
+      if constexpr (rounded_boxes < boxes) {
+        if (box < rounded_boxes) return;  // those have left
+        round(unrounded_[box], box);
+      }
+      write(box, slot);
+    });
     publish();
     if (elect_one_lane()) send(next_box_, slot);
     ++next_box_;
@@ -79,45 +99,43 @@ class box_store {
 
   static constexpr int width = panel_width(Form::tile().n);
   static constexpr int boxes = Form::tile().n / width;
-  static constexpr int pairs_per_box = width / 4;
+  static constexpr int sums_per_box = width / 2;
   static constexpr int box_bytes = 16 * width * 2;
   /// The boxes that the warp's buffer holds.
   static constexpr int slots = Form::tile().staging_bytes_per_warp() / box_bytes;
 
-  GPUKIT_DEVICE void round(const accumulator<Form>& sums, int box) {
+  static constexpr int boxes_at_once = smaller(boxes, slots);
+  /// An epilogue takes long. So only the boxes that fill the buffer get theirs at once, and the sums of the others wait
+  /// as they are, in as many registers as the whole tile would take when rounded.
+  static constexpr int rounded_boxes = Form::problem::has_epilogue ? boxes_at_once : boxes;
+
+  GPUKIT_DEVICE void round(const typename Form::sum* sums, int box) {
     const auto& problem = given_.problem;
 
     const std::int64_t row = corner_.line + lane() / 4;
     const std::int64_t column = corner_.in_line + lane() % 4 * 2;
     const auto result = [&](int index) {
-      const position at{row + index / 2 % 2 * 8, column + (index / 4 * 8 + index % 2), corner_.batch};
-      return problem.apply_epilogue_unrounded(problem.alpha * sums.sums[index], at);
+      const position at{row + index / 2 % 2 * 8, column + (box * width + index / 4 * 8 + index % 2), corner_.batch};
+      return problem.apply_epilogue_unrounded(problem.alpha * sums[index], at);
     };
     GPUKIT_UNROLL
-    for (int pair = 0; pair < pairs_per_box; ++pair) {
-      const int first = 2 * (box * pairs_per_box + pair);
-      pairs_[box][pair] = pack_pair<typename Form::output>(result(first), result(first + 1));
+    for (int pair = 0; pair < sums_per_box / 2; ++pair) {
+      pairs_[box][pair] = pack_pair<typename Form::output>(result(2 * pair), result(2 * pair + 1));
     }
   }
 
-  /// The first boxes fill the buffer, and share one fence.
-  GPUKIT_DEVICE void store_all_boxes() {
-    constexpr int at_once = smaller(boxes, slots);
+  /// Sends off the first boxes, which share one fence.
+  GPUKIT_DEVICE void fill_buffer() {
     wait_for_buffer();
     GPUKIT_UNROLL
-    for (int box = 0; box < at_once; ++box) write(box, box);
+    for (int box = 0; box < boxes_at_once; ++box) write(box, box);
     publish();
     if (elect_one_lane()) {
       GPUKIT_UNROLL
-      for (int box = 0; box < at_once; ++box) send(box, box);
+      for (int box = 0; box < boxes_at_once; ++box) send(box, box);
     }
-    GPUKIT_UNROLL
-    for (int box = at_once; box < boxes; ++box) {
-      wait_for_slot();
-      write(box, box % slots);
-      publish();
-      if (elect_one_lane()) send(box, box % slots);
-    }
+    next_box_ = boxes_at_once;
+    stored_ = boxes_at_once;
   }
 
   GPUKIT_DEVICE static void wait_for_slot() {
@@ -138,7 +156,8 @@ class box_store {
   }
 
   GPUKIT_DEVICE void send(int box, unsigned slot) const {
-    store_box(given_.c_map, {corner_.in_line + box * width, corner_.line, corner_.batch}, buffer_ + slot * box_bytes);
+    store_box(given_.c_map, {corner_.in_line + box * width, corner_.line, corner_.batch}, buffer_ + slot * box_bytes,
+              given_.streams_c);
   }
 
   const arguments& given_;
@@ -148,7 +167,9 @@ class box_store {
   box_corner corner_{};
   int next_box_ = boxes;
   unsigned stored_ = 0;
-  std::uint32_t pairs_[boxes][pairs_per_box];
+  // Only the elements that are used take registers.
+  std::uint32_t pairs_[boxes][sums_per_box / 2];
+  typename Form::sum unrounded_[boxes][sums_per_box];
 };
 
 }  // namespace gpukit::detail::hopper

@@ -91,8 +91,7 @@ GPUKIT_DEVICE void consume(const Arguments& given, unsigned warp) {
       if (step > 0) pipeline.release_oldest();
       if (boxes.has_boxes()) boxes.store_next_box();
     }
-    GPUKIT_NO_UNROLL
-    while (boxes.has_boxes()) boxes.store_next_box();
+    boxes.store_remaining_boxes();
     sums.wait_for_all_steps();
     pipeline.release_oldest();
 

@@ -46,15 +46,16 @@ struct operand_source {
 };
 
 /// `view` has K along its rows, as A does. `sharers` blocks each load a part of the tile.
+/// It `is_streamed` if each element is loaded once.
 template <class T, layout Layout>
-operand_source describe_operand(const matrix_view<T, Layout>& view, int extent, int sharers) {
+operand_source describe_operand(const matrix_view<T, Layout>& view, int extent, int sharers, bool is_streamed) {
   constexpr int step_length = step_bytes / sizeof(T);
   if (Layout == layout::col_major) {
     return {make_tensor_map(view, {panel_width(extent), step_length / sharers}), extent * step_bytes};
   }
   // Lines that no tile has are left as they are in the stage: they only reach sums that are never stored.
   const int lines = sharers > 1 ? extent : static_cast<int>(smaller<std::int64_t>(extent, view.rows));
-  return {make_tensor_map(view, {step_length, lines / sharers}), lines * step_bytes};
+  return {make_tensor_map(view, {step_length, lines / sharers, is_streamed}), lines * step_bytes};
 }
 
 /// Tiles that end at or before this column of C can be written in pieces of 16 bytes.
@@ -83,17 +84,16 @@ inline int count_launched_clusters(int tiles, cluster_shape cluster, const clust
 }
 
 template <class Problem>
-kernel_arguments<Problem> make_arguments(const Problem& problem, const gemm_plan& plan,
-                                         const cluster_capacity& capacity) {
+kernel_arguments<Problem> make_arguments(const Problem& problem, const gemm_plan& plan, const gemm_device& device) {
   const tile_shape tile = tile_shape::holding(plan.tile_m, plan.tile_n);
   const cluster_shape cluster{plan.cluster_m, plan.cluster_n, plan.cluster_split};
-  const operand_source a = hopper::describe_operand(problem.a, plan.tile_m, cluster.n);
-  const operand_source b = hopper::describe_operand(gpukit::transposed(problem.b), tile.n, cluster.m);
   const int boxed_columns = hopper::count_boxed_columns(problem, cluster);
   const auto count = [](std::int64_t extent, int each) { return static_cast<int>(ceil_div(extent, each)); };
   const int rows = count(problem.m(), plan.tile_m * cluster.m);
   const int columns = count(problem.n(), tile.n * cluster.n);
   const int steps = count(problem.k(), step_bytes / sizeof(typename Problem::input));
+  const operand_source a = hopper::describe_operand(problem.a, plan.tile_m, cluster.n, columns == 1);
+  const operand_source b = hopper::describe_operand(gpukit::transposed(problem.b), tile.n, cluster.m, rows == 1);
   // Taller bands would read less from memory, but these leave more of the blocks that share a row close together.
   const int band_height = 1024 / (tile.m * cluster.m);
   const tile_order order(rows, columns, static_cast<int>(problem.c.batch_count), plan.scratch_split, band_height);
@@ -104,7 +104,7 @@ kernel_arguments<Problem> make_arguments(const Problem& problem, const gemm_plan
           {steps, cluster.split * plan.scratch_split},
           cluster,
           fast_divisor(cluster.size()),
-          count_launched_clusters(order.count(), cluster, capacity),
+          count_launched_clusters(order.count(), cluster, device.clusters),
           plan.tile_m,
           last_start(problem.m(), plan.tile_m),
           last_start(problem.n(), tile.n),
@@ -114,15 +114,16 @@ kernel_arguments<Problem> make_arguments(const Problem& problem, const gemm_plan
           int{problem.b.batch_stride != 0},
           a.bytes + b.bytes,
           steps <= 4,
+          problem.c.batch_count * problem.m() * problem.n() * sizeof(typename Problem::output) > device.l2_bytes,
           boxed_columns,
           hopper::count_vector_columns(problem),
           problem};
 }
 
 template <class Problem>
-static void launch(const Problem& problem, const gemm_plan& plan, const cluster_capacity& capacity, stream_ref stream) {
+static void launch(const Problem& problem, const gemm_plan& plan, const gemm_device& device, stream_ref stream) {
   const tile_shape tile = tile_shape::holding(plan.tile_m, plan.tile_n);
-  const kernel_arguments<Problem> given = hopper::make_arguments(problem, plan, capacity);
+  const kernel_arguments<Problem> given = hopper::make_arguments(problem, plan, device);
   detail::launch_with<vendor::nvidia>(
       {true, given.cluster.size()}, kernel_for<Problem>(tile),
       {given.clusters * given.cluster.size(), tile.threads(), block_shared_bytes, stream}, given);

@@ -1,3 +1,5 @@
+#define GPUKIT_EVERY_KERNEL
+
 #include <algorithm>
 #include <cstdint>
 #include <gpukit/gemm/tiled.hpp>

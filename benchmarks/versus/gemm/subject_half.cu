@@ -1,4 +1,6 @@
 // Half, in every layout. One file, because a column-major C shares the kernels of a row-major one.
+#define GPUKIT_EVERY_KERNEL  // for --kernel
+
 #include "versus/gemm/make_subject.hpp"
 
 namespace bench::gemm {

@@ -137,7 +137,7 @@ class planner {
 
   [[nodiscard]] const char* tiled_objection(const gemm_plan& plan) const {
     const tiled_variant* const variant = kernels_.find_tiled(plan);
-    if (variant == nullptr) return "there is no such kernel for this vendor and these types";
+    if (variant == nullptr) return "this file has no such kernel for these types; see GPUKIT_EVERY_KERNEL";
     if (plan.cluster_m != 1 || plan.cluster_n != 1 || plan.cluster_split != 1)
       return "the tiled kernel has no clusters";
     if (variant->min_architecture > device_.architecture) return "this file was built for an older architecture";

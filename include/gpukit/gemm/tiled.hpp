@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <gpukit/arch/architecture.hpp>
 #include <gpukit/gemm/plan.hpp>
 #include <gpukit/gemm/tiled_kernel.hpp>
 #include <type_traits>
@@ -35,7 +36,14 @@ struct form_list {
   }
 };
 
-template <class Vendor, class Input>
+// A file leaves out the forms that a better one replaces on every chip it is built for, unless it asks for them.
+#if defined(GPUKIT_EVERY_KERNEL) || defined(GPUKIT_SIMULATE)
+constexpr int oldest_served_architecture = 0;
+#else
+constexpr int oldest_served_architecture = lowest_architecture;
+#endif
+
+template <class Vendor, class Input, int Oldest = oldest_served_architecture>
 struct tiled_forms {
   static constexpr int bytes = sizeof(Input);
 
@@ -57,6 +65,9 @@ struct tiled_forms {
       form_list<rated_form<kernel_of<Atom>, tiled_form<Vendor, Input, Atom, M, N, K, Threads, Stages, Blocks>, Rate>>,
       form_list<>>;
 
+  template <class Atom>
+  static constexpr bool is_on_every_chip = bytes == 2 && Atom::is_supported && Atom::min_architecture <= Oldest;
+
   static constexpr int four_warps = Vendor::warp_size >= 64 ? 256 : 128;
   static constexpr int fma_depth = bytes == 1 ? 16 : 8;
 
@@ -67,9 +78,9 @@ struct tiled_forms {
       return row<fma,         64,  64,  8,           four_warps, 2,     3,     40>{} +
              row<mma_sync,    64,  64,  16,          128,        3,     3,     125>{};
     } else {
-      return row<fma,         64,  64,  16,          four_warps, 2,     4,     88>{} +
+      return row<fma,         64,  64,  16,          four_warps, 2,     4,     88, !is_on_every_chip<wmma>>{} +
              row<fma,         128, 128, fma_depth,   four_warps, 2,     2,     105, !wmma::is_supported>{} +
-             row<wmma,        128, 128, 32,          128,        2,     2,     640>{} +
+             row<wmma,        128, 128, 32,          128,        2,     2,     640, !is_on_every_chip<mma_sync>>{} +
              row<mma_sync,    128, 128, 64 / bytes,  128,        4,     2,     bytes == 4 ? 375 : 1850 / bytes>{} +
              row<matrix_core, 128, 128, 32,          256,        2,     1,     300>{};
     }
@@ -83,7 +94,7 @@ constexpr std::array<tiled_variant, sizeof...(Rated)> describe_forms(form_list<R
 }
 
 template <class Vendor, class Input>
-constexpr auto tiled_variants() {
+static constexpr auto tiled_variants() {
   return detail::describe_forms<Input>(tiled_forms<Vendor, Input>::all());
 }
 

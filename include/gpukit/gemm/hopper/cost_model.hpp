@@ -8,8 +8,8 @@
 
 namespace gpukit::detail::cost {
 
-/// The share of 128-byte pieces that lie across two cache lines, if lines start at multiples of `alignment` bytes.
-inline double straddling(int alignment) { return 1 - alignment / 128.0; }
+/// The share of pieces that lie across two cache lines, if a matrix's lines start at multiples of `alignment` bytes.
+inline double straddling(int alignment, double piece_bytes = 128) { return larger(1 - alignment / piece_bytes, 0); }
 
 /// One operand's part in one block's step. Requests are counted in well-aligned lines of 128 bytes.
 struct operand_traffic {
@@ -19,8 +19,9 @@ struct operand_traffic {
     const auto present = static_cast<int>(smaller(extent, tile));
     const int lines = is_k_major ? (sharers > 1 ? tile : present) : tile / width * 64;
     const int inside = is_k_major ? present : present / width * 64;
+    const bool is_narrow = !is_k_major && width == 32;
     const double per_line =
-        (1 + 1.3 * straddling(alignment) + (alignment < 32 ? 0.75 : 0)) * (!is_k_major && width == 32 ? 0.91 : 1);
+        (1 + 1.3 * straddling(alignment, is_narrow ? 64 : 128) + (alignment < 32 ? 0.75 : 0)) * (is_narrow ? 0.91 : 1);
     const double loads = inside * per_line / sharers;
     requests = loads + 2.64 * (lines - inside) / sharers;
     // Requests for one line that meet on their way to L2 are merged.

@@ -76,16 +76,8 @@ struct tile_shape {
 template <int InputBytes>
 constexpr auto tile_shapes() {
   if constexpr (InputBytes == 2) {
-    return std::array<tile_shape, 10>{{{128, 256},
-                                       {128, 224},
-                                       {128, 192},
-                                       {128, 160},
-                                       {128, 128},
-                                       {128, 96},
-                                       {128, 64},
-                                       {64, 128},
-                                       {64, 64},
-                                       {64, 32}}};
+    return std::array<tile_shape, 9>{
+        {{128, 256}, {128, 224}, {128, 192}, {128, 160}, {128, 128}, {128, 96}, {128, 64}, {64, 128}, {64, 64}}};
   } else {
     return std::array<tile_shape, 3>{{{128, 256}, {128, 128}, {64, 64}}};
   }

@@ -1,6 +1,6 @@
 # How gpukit's own programs are built: each .cu source once for the GPU and once, as C++, for the simulator.
 option(GPUKIT_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
-option(GPUKIT_SANITIZE "Build the simulator's programs with AddressSanitizer and UBSan" OFF)
+option(GPUKIT_SANITIZE "Build the simulator's tests with AddressSanitizer and UBSan" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -16,12 +16,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra;${gpu_flags}>"
                     $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${GPUKIT_WARNINGS_AS_ERRORS}>>:-Werror=all-warnings>)
 
-# Each level gives the best sum of compile time and run time.
-set(simulator_flags -O1)
-if(GPUKIT_SANITIZE)
-  set(simulator_flags -Og)
-  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-endif()
+set(simulator_flags -O1)  # the best sum of compile time and run time
 
 # What `make` builds: everything but the tests.
 add_custom_target(programs)

@@ -3,24 +3,24 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 set(CMAKE_CUDA_FLAGS_RELEASE -O1)  # for the host's part; kernels are always optimised in full
 
-add_custom_target(tests)  # the programs that are built from this folder
-
 function(gpukit_add_script name script)
   add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
   set_tests_properties(${name} PROPERTIES LABELS build TIMEOUT 600)
 endfunction()
 
-if(GPUKIT_SANITIZE)
-  add_subdirectory(simulator)
-else()
-  add_subdirectory(build)
-  gpukit_add_script(scripts-setup scripts/setup.sh)
-  gpukit_add_script(scripts-architectures scripts/architectures.sh)
-endif()
+add_subdirectory(build)
+gpukit_add_script(scripts-setup scripts/setup.sh)
+gpukit_add_script(scripts-architectures scripts/architectures.sh)
 if(TARGET gpukit-bench-sim)
   gpukit_add_script(benchmarks-program benchmarks/program.sh $<TARGET_FILE:gpukit-bench-sim>)
   gpukit_add_script(benchmarks-gemm benchmarks/gemm.sh $<TARGET_FILE:gpukit-bench-sim>)
   gpukit_add_script(benchmarks-memory benchmarks/memory.sh $<TARGET_FILE:gpukit-bench-sim>)
+endif()
+
+if(GPUKIT_SANITIZE AND SIMULATOR IN_LIST runtimes)
+  set(simulator_flags -Og)  # -O1 takes twice as long to compile with them
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_subdirectory(simulator)
 endif()
 
 if(NOT Catch2_FOUND OR NOT fmt_FOUND)
@@ -38,7 +38,6 @@ function(gpukit_add_test name runtime source)
   if(runtime IN_LIST runtimes)
     gpukit_add_program(${name} ${runtime} ${source})
     target_link_libraries(${name} PRIVATE test_support)
-    add_dependencies(tests ${name})
   endif()
   gpukit_add_run(${name} ${runtime} ${name})
 endfunction()
@@ -58,3 +57,8 @@ foreach(source IN LISTS sources)
     gpukit_add_test(${name}-gpu GPU ${source})
   endif()
 endforeach()
+
+if(GPUKIT_SANITIZE AND TARGET simulator-checks-sim)
+  # UBSan would stop at the planted misalignment before the simulator does.
+  target_compile_options(simulator-checks-sim PRIVATE -fno-sanitize=alignment)
+endif()

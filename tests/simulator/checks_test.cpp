@@ -102,12 +102,10 @@ TEST_CASE("a misaligned vector access is caught") {
   gpukit::device_buffer<float> values(16);
   float* const start = values.data();
   CHECK_NOTHROW(gpukit::launch(move_vector, {1, {1, 2}}, start, start + 8));
-#ifndef GPUKIT_ADDRESS_SANITIZER  // that build has UBSan too, which stops at the same line first
   CHECK_THROWS_WITH(gpukit::launch(move_vector, {1, {1, 2}}, start + 1, start + 8),
                     mentions("move_vector") && mentions("thread (0, 1, 0): misaligned vector load"));
   CHECK_THROWS_WITH(gpukit::launch(move_vector, {1, {1, 2}}, start, start + 10),
                     mentions("misaligned vector store: the address is 8 bytes past a multiple of 16"));
-#endif
 }
 
 TEST_CASE("fresh global and shared memory are poisoned") {

@@ -94,7 +94,8 @@ TEST_CASE("a block's later tiles get the epilogue too, when GELU comes last") {
   for (std::size_t column = 0; column < bias.size(); ++column) bias[column] = half(static_cast<float>(column % 7) - 3);
   test::guarded<half> bias_on_device(bias);
   test::trial<native, half, half, by_rows, by_rows, by_rows> trial(given);
-  trial.expect_epilogue([&](double value, position at) { return exact_gelu(value + float(bias[at.column])); });
+  trial.expect_epilogue(
+      [&](double value, position at) { return exact_gelu(value + static_cast<float>(bias[at.column])); });
   trial.check_every_plan(
       gpukit::gemm_options().epilogue(gpukit::op::chain(gpukit::op::bias(bias_on_device.data()), gpukit::op::gelu{})));
 }

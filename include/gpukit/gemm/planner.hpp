@@ -117,8 +117,9 @@ class planner {
 
   /// Null if the plan can run.
   [[nodiscard]] const char* objection(const gemm_plan& plan) const {
-    if (smaller(smaller(plan.cluster_m, plan.cluster_n), smaller(plan.cluster_split, plan.scratch_split)) < 1) {
-      return "a cluster's side or a split is less than 1";
+    for (const int count :
+         {plan.tile_m, plan.tile_n, plan.cluster_m, plan.cluster_n, plan.cluster_split, plan.scratch_split}) {
+      if (count < 1 || count > 1 << 16) return "a side or a split is less than 1 or more than 65536";
     }
     if (const char* const reason =
             plan.kernel == gemm_kernel::hopper ? hopper_objection(plan) : tiled_objection(plan)) {

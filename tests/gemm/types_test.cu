@@ -43,6 +43,13 @@ TEMPLATE_LIST_TEST_CASE("every plan is right for every type", "", trials) {
   TestType(given).check_every_plan();
 }
 
+TEST_CASE("every plan stores 32-bit results when each block has several tiles") {
+  const std::int64_t k = GENERATE(32, 700);  // fewer steps than a tile has boxes, and more
+  const test::gemm_case given = test::on_gpu ? test::gemm_case{136, 456, k, 40} : test::gemm_case{8, 8, k, 9};
+  trial<native, half, float, by_rows, by_rows, by_rows>(given).check_every_plan();
+  trial<native, int8_t, int32_t, by_rows, by_columns, by_rows>(given).check_every_plan();
+}
+
 TEMPLATE_LIST_TEST_CASE("random cases are right for every type", "", trials) { test::check_random_cases<TestType>(7); }
 
 TEST_CASE("float keeps all its bits unless TF32 is allowed") {

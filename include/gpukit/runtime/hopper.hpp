@@ -56,13 +56,14 @@ struct tensor_box {
 };
 
 /// Describes `view` with the coordinates (place in a line, line, batch). Its pointer and strides are multiples of
-/// 16 bytes. Loads give zeros outside it; stores are clipped, but only to 16 bytes. Floats are loaded as TF32.
+/// 16 bytes. Loads give zeros outside it; stores are clipped, but only to 16 bytes. Const floats are loaded as TF32.
 template <class T, layout Layout>
 tensor_map make_tensor_map(const matrix_view<T, Layout>& view, tensor_box box) {
   static auto* const encode = find_tensor_map_encoder();
-  constexpr CUtensorMapDataType type = sizeof(T) == 1   ? CU_TENSOR_MAP_DATA_TYPE_UINT8
-                                       : sizeof(T) == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
-                                                        : CU_TENSOR_MAP_DATA_TYPE_TFLOAT32;
+  constexpr CUtensorMapDataType type = sizeof(T) == 1       ? CU_TENSOR_MAP_DATA_TYPE_UINT8
+                                       : sizeof(T) == 2     ? CU_TENSOR_MAP_DATA_TYPE_UINT16
+                                       : std::is_const_v<T> ? CU_TENSOR_MAP_DATA_TYPE_TFLOAT32
+                                                            : CU_TENSOR_MAP_DATA_TYPE_UINT32;
   const auto wide = [](std::int64_t value) { return static_cast<cuuint64_t>(value); };
   // The stride of a dimension with one entry is never used, but is checked.
   const auto stride = [&](std::int64_t entries, std::int64_t elements) {

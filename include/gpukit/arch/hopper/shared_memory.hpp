@@ -30,6 +30,10 @@ GPUKIT_DEVICE shared_address in_block(int rank, shared_address local) {
 GPUKIT_DEVICE std::uint32_t bits_of(float value) { return __float_as_uint(value); }
 GPUKIT_DEVICE std::uint32_t bits_of(std::int32_t value) { return static_cast<std::uint32_t>(value); }
 
+GPUKIT_DEVICE void store_two(shared_address to, const std::uint32_t* words) {
+  asm volatile("st.shared.v2.b32 [%0], {%1, %2};" ::"r"(to), "r"(words[0]), "r"(words[1]) : "memory");
+}
+
 template <class T>
 GPUKIT_DEVICE void store_four(shared_address to, const T* values) {
   asm volatile("st.shared.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(to), "r"(bits_of(values[0])), "r"(bits_of(values[1])),

@@ -1,5 +1,5 @@
-// The fast way out, for 16-bit results. A warp rounds its sums into half as many registers, which frees them for the
-// next tile, and then hands the results to the copy engine one box at a time, between that tile's steps.
+// The fast way out. A warp moves its results to spare registers, which frees the sums for the next tile, and then hands
+// them to the copy engine one box at a time, between that tile's steps.
 #pragma once
 
 #include <cstdint>
@@ -22,14 +22,15 @@ class box_store {
   GPUKIT_DEVICE box_store(const arguments& given, shared_address buffer, unsigned warp)
       : given_(given), buffer_(buffer), first_row_(static_cast<int>(warp * patch_rows)) {
     // The swizzle exchanges a line's 16-byte pieces, by the number of the 128 bytes that the line lies in.
-    const unsigned line = lane() % 16 * width * 2;
-    first_piece_ = buffer + line + (lane() / 16 ^ line / 128 % (width / 8)) * 16;
+    const unsigned line = (is_wide ? lane() / 4 : lane() % 16) * line_bytes;
+    const unsigned piece = is_wide ? lane() % 4 / 2 : lane() / 16;
+    first_piece_ = buffer + line + (piece ^ line / 128 % (line_bytes / 16)) * 16 + (is_wide ? lane() % 2 * 8 : 0);
   }
 
   /// The copy engine clips a box to C, and what a tile repeats is written twice with the same bits. But an epilogue
   /// must see each element of C once, and nothing else.
   [[nodiscard]] GPUKIT_DEVICE bool can_take(const assignment& tile) const {
-    if (!is_possible || tile.column + Form::tile().n > given_.boxed_columns) return false;
+    if (tile.column + Form::tile().n > given_.boxed_columns) return false;
     if (first_row_ >= given_.tile_rows || first_row_ + patch_rows <= tile.repeated_rows) return false;
     return !Form::problem::has_epilogue || (tile.repeated_columns == 0 && first_row_ >= tile.repeated_rows &&
                                             tile.row + first_row_ + patch_rows <= given_.problem.m());
@@ -37,29 +38,27 @@ class box_store {
 
   /// The results of a block's last tile leave at once.
   GPUKIT_DEVICE void take(const accumulator<Form>& sums, const assignment& tile) {
-    if constexpr (is_possible) {
-      corner_ = {tile.column, tile.row + first_row_, tile.batch};
-      GPUKIT_UNROLL
-      for (int box = 0; box < boxes; ++box) {
-        if (box < rounded_boxes) {
-          round(&sums.sums[box * sums_per_box], box);
-        } else {
-          GPUKIT_UNROLL
-          for (int index = 0; index < sums_per_box; ++index)
-            unrounded_[box][index] = sums.sums[box * sums_per_box + index];
-        }
+    corner_ = {tile.column, tile.row + first_row_, tile.batch};
+    GPUKIT_UNROLL
+    for (int box = 0; box < boxes; ++box) {
+      if (box < rounded_boxes) {
+        round(&sums.sums[box * sums_per_box], box);
+      } else {
+        GPUKIT_UNROLL
+        for (int index = 0; index < sums_per_box; ++index)
+          unrounded_[box][index] = sums.sums[box * sums_per_box + index];
       }
-      next_box_ = 0;
-      if (tile.is_last || rounded_boxes < boxes) fill_buffer();
-      if (tile.is_last) store_remaining_boxes();
     }
+    next_box_ = 0;
+    if (tile.is_last || !holds_whole_tile) store_first_boxes();
+    if (tile.is_last) store_remaining_boxes();
   }
 
   /// For a tile that leaves another way. Tells the compiler that the last tile's registers were free meanwhile.
   GPUKIT_DEVICE void forget() {
     GPUKIT_UNROLL
     for (int index = 0; index < boxes * sums_per_box; ++index) {
-      pairs_[index / sums_per_box][index % sums_per_box / 2] = 0;
+      words_[index / sums_per_box][index % words_per_box] = 0;
       unrounded_[index / sums_per_box][index % sums_per_box] = 0;
     }
   }
@@ -69,13 +68,13 @@ class box_store {
     while (has_boxes()) store_next_box();
   }
 
-  [[nodiscard]] GPUKIT_DEVICE bool has_boxes() const { return is_possible && next_box_ < boxes; }
+  [[nodiscard]] GPUKIT_DEVICE bool has_boxes() const { return next_box_ < boxes; }
 
   GPUKIT_DEVICE void store_next_box() {
     const unsigned slot = stored_++ % slots;
     wait_for_slot();
     with_constant<boxes>(next_box_, [&](int box) {
-      if constexpr (rounded_boxes < boxes) {
+      if constexpr (!holds_whole_tile) {
         if (box < rounded_boxes) return;  // those have left
         round(unrounded_[box], box);
       }
@@ -88,26 +87,29 @@ class box_store {
 
   /// Returns once the copy engine no longer reads the warp's buffer.
   GPUKIT_DEVICE static void wait_for_buffer() {
-    if constexpr (is_possible) {
-      wait_for_store_reads<0>();
-      synchronize_warp();
-    }
+    wait_for_store_reads<0>();
+    synchronize_warp();
   }
 
  private:
-  static constexpr bool is_possible = sizeof(typename Form::output) == 2;
-
-  static constexpr int width = panel_width(Form::tile().n);
+  using output = typename Form::output;
+  static constexpr bool is_wide = sizeof(output) == 4;
+  static constexpr int width = box_width(Form::tile().n, sizeof(output));
+  static constexpr int line_bytes = width * sizeof(output);
+  static constexpr int box_bytes = patch_rows * line_bytes;
   static constexpr int boxes = Form::tile().n / width;
   static constexpr int sums_per_box = width / 2;
-  static constexpr int box_bytes = 16 * width * 2;
+  static constexpr int words_per_box = box_bytes / warp_size / 4;
   /// The boxes that the warp's buffer holds.
   static constexpr int slots = Form::tile().staging_bytes_per_warp() / box_bytes;
-
   static constexpr int boxes_at_once = smaller(boxes, slots);
-  /// An epilogue takes long. So only the boxes that fill the buffer get theirs at once, and the sums of the others wait
-  /// as they are, in as many registers as the whole tile would take when rounded.
-  static constexpr int rounded_boxes = Form::problem::has_epilogue ? boxes_at_once : boxes;
+
+  /// The spare registers hold a whole tile of 16-bit results. With 32-bit results, or an epilogue that takes long, the
+  /// first boxes leave at once and the sums of the others wait as they are.
+  static constexpr int spare_registers = 64;
+  static constexpr int rounded_boxes =
+      is_wide || Form::problem::has_epilogue ? larger(boxes_at_once, boxes - spare_registers / sums_per_box) : boxes;
+  static constexpr bool holds_whole_tile = rounded_boxes == boxes;
 
   GPUKIT_DEVICE void round(const typename Form::sum* sums, int box) {
     const auto& problem = given_.problem;
@@ -119,13 +121,18 @@ class box_store {
       return problem.apply_epilogue_unrounded(problem.alpha * sums[index], at);
     };
     GPUKIT_UNROLL
-    for (int pair = 0; pair < sums_per_box / 2; ++pair) {
-      pairs_[box][pair] = pack_pair<typename Form::output>(result(2 * pair), result(2 * pair + 1));
+    for (int word = 0; word < words_per_box; ++word) {
+      if constexpr (is_wide) {
+        words_[box][word] = bits_of(result(word));
+      } else {
+        words_[box][word] = pack_pair<output>(result(2 * word), result(2 * word + 1));
+      }
     }
   }
 
-  /// Sends off the first boxes, which share one fence.
-  GPUKIT_DEVICE void fill_buffer() {
+  /// Those that fill the buffer share one fence.
+  GPUKIT_DEVICE void store_first_boxes() {
+    constexpr int count = holds_whole_tile ? boxes_at_once : rounded_boxes;
     wait_for_buffer();
     GPUKIT_UNROLL
     for (int box = 0; box < boxes_at_once; ++box) write(box, box);
@@ -134,8 +141,15 @@ class box_store {
       GPUKIT_UNROLL
       for (int box = 0; box < boxes_at_once; ++box) send(box, box);
     }
-    next_box_ = boxes_at_once;
-    stored_ = boxes_at_once;
+    GPUKIT_UNROLL
+    for (int box = boxes_at_once; box < count; ++box) {
+      wait_for_slot();
+      write(box, box % slots);
+      publish();
+      if (elect_one_lane()) send(box, box % slots);
+    }
+    next_box_ = count;
+    stored_ = count;
   }
 
   GPUKIT_DEVICE static void wait_for_slot() {
@@ -145,8 +159,15 @@ class box_store {
 
   GPUKIT_DEVICE void write(int box, unsigned slot) const {
     GPUKIT_UNROLL
-    for (int square = 0; square < width / 16; ++square) {
-      store_matrices((first_piece_ ^ square * 32) + slot * box_bytes, &pairs_[box][square * 4]);
+    for (int piece = 0; piece < line_bytes / 16; piece += 2) {
+      const shared_address to = (first_piece_ ^ piece * 16) + slot * box_bytes;
+      const std::uint32_t* const words = &words_[box][2 * piece];
+      if constexpr (is_wide) {
+        store_two(to, words);
+        store_two(to + 8 * line_bytes, words + 2);
+      } else {
+        store_matrices(to, words);
+      }
     }
   }
 
@@ -168,7 +189,7 @@ class box_store {
   int next_box_ = boxes;
   unsigned stored_ = 0;
   // Only the elements that are used take registers.
-  std::uint32_t pairs_[boxes][sums_per_box / 2];
+  std::uint32_t words_[boxes][words_per_box];
   typename Form::sum unrounded_[boxes][sums_per_box];
 };
 

@@ -72,7 +72,7 @@ inline double of_hopper(const gemm_description& gemm, const gemm_device& device,
 
   // Boxes leave during the next tile's steps. Patches do not.
   const double results = rows * columns * gemm.output_bytes / 2 * (1 + 0.85 * straddling(gemm.c_alignment));
-  const bool leaves_in_boxes = gemm.output_bytes == 2 && gemm.c_alignment >= 16;
+  const bool leaves_in_boxes = gemm.c_alignment >= 16;
   const double tile =
       overlapped(steps * step + 0.42, waves > 1 ? 6.7e-5 * results : 0) + (leaves_in_boxes ? 0 : 8e-5 * results);
   const double exchange = 0.31 + 1.74e-4 * real(round_up(static_cast<std::int64_t>(rows), 16)) * form.n;

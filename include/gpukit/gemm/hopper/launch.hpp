@@ -70,7 +70,7 @@ int count_vector_columns(const Problem& problem) {
 /// The same for the copy engine's boxes.
 template <class Problem>
 int count_boxed_columns(const Problem& problem, cluster_shape cluster) {
-  if (sizeof(typename Problem::output) != 2 || problem.reads_c() || cluster.split * problem.splits > 1) return 0;
+  if (problem.reads_c() || cluster.split * problem.splits > 1) return 0;
   return smaller(hopper::count_vector_columns(problem),
                  Problem::has_epilogue ? static_cast<int>(problem.n()) : INT_MAX);
 }
@@ -99,7 +99,9 @@ kernel_arguments<Problem> make_arguments(const Problem& problem, const gemm_plan
   const tile_order order(rows, columns, static_cast<int>(problem.c.batch_count), plan.scratch_split, band_height);
   return {a.map,
           b.map,
-          boxed_columns > 0 ? make_tensor_map(problem.c, {panel_width(tile.n), 16}) : tensor_map{},
+          boxed_columns > 0
+              ? make_tensor_map(problem.c, {box_width(tile.n, sizeof(typename Problem::output)), patch_rows})
+              : tensor_map{},
           order,
           {steps, cluster.split * plan.scratch_split},
           cluster,

@@ -26,6 +26,11 @@ inline constexpr int patch_bytes = patch_rows * patch_columns * 4;
 /// The width of the boxes in which `extent` 16-bit values move when they lie along a line.
 GPUKIT_HOST_DEVICE constexpr int panel_width(int extent) { return extent % 64 == 0 ? 64 : 32; }
 
+/// The same for a tile of C.
+GPUKIT_HOST_DEVICE constexpr int box_width(int extent, int element_bytes) {
+  return element_bytes == 2 ? panel_width(extent) : 32;
+}
+
 struct tile_shape {
   int m;
   int n;

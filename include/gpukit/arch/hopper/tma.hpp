@@ -18,9 +18,6 @@ struct box_corner {
 
 GPUKIT_DEVICE void prefetch_map(const tensor_map& map) { asm volatile("prefetch.tensormap [%0];" ::"l"(&map)); }
 
-/// Brings the 128 bytes around an address into L2. All writes go through L2, so this never makes a later read stale.
-GPUKIT_DEVICE void prefetch_line(const void* global) { asm volatile("prefetch.global.L2 [%0];" ::"l"(global)); }
-
 GPUKIT_DEVICE void load_box(shared_address to, const tensor_map& map, box_corner from, shared_address barrier) {
   asm volatile(
       "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5];" ::

@@ -45,8 +45,9 @@ class box_store {
         round(&sums.sums[box * sums_per_box], box);
       } else {
         GPUKIT_UNROLL
-        for (int index = 0; index < sums_per_box; ++index)
+        for (int index = 0; index < sums_per_box; ++index) {
           unrounded_[box][index] = sums.sums[box * sums_per_box + index];
+        }
       }
     }
     next_box_ = 0;
@@ -113,7 +114,6 @@ class box_store {
 
   GPUKIT_DEVICE void round(const typename Form::sum* sums, int box) {
     const auto& problem = given_.problem;
-
     const std::int64_t row = corner_.line + lane() / 4;
     const std::int64_t column = corner_.in_line + lane() % 4 * 2;
     const auto result = [&](int index) {

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <gpukit/arch/cache_hints.hpp>
 #include <gpukit/arch/hopper/tma.hpp>
 #include <gpukit/gemm/epilogue.hpp>
 #include <gpukit/gemm/hopper/schedule.hpp>
 #include <gpukit/runtime/hopper.hpp>
+#include <gpukit/vendor/nvidia.hpp>
 
 #if GPUKIT_HOPPER_DEVICE
 
@@ -27,7 +29,7 @@ GPUKIT_DEVICE void prefetch_rectangle(const matrix_view<T, Layout>& view, positi
   for (int line = thread / threads_per_line; line < lines; line += threads / threads_per_line) {
     GPUKIT_NO_UNROLL
     for (int along = thread % threads_per_line * per_request; along < length; along += threads_per_line * per_request) {
-      prefetch_line(first + line * view.leading_dimension + along);
+      prefetch_into_l2<vendor::nvidia>(first + line * view.leading_dimension + along);
     }
   }
 }

@@ -124,8 +124,7 @@ constexpr layout by_columns = layout::col_major;
 
 }  // namespace
 
-TEMPLATE_LIST_TEST_CASE("bytes are copied at every pair of offsets and every short length", "",
-                        test::contrasting_vendors) {
+TEMPLATE_LIST_TEST_CASE("bytes are copied at every pair of offsets and every short length", "", test::real_vendors) {
   constexpr std::int64_t room = 96;
   constexpr std::int64_t longest = 65;
   const std::vector<std::uint8_t> values = pattern<std::uint8_t>(room);
@@ -144,13 +143,13 @@ TEMPLATE_LIST_TEST_CASE("bytes are copied at every pair of offsets and every sho
   }
 }
 
-TEMPLATE_LIST_TEST_CASE("a pitched copy leaves the padding alone", "", test::contrasting_vendors) {
+TEMPLATE_LIST_TEST_CASE("a pitched copy leaves the padding alone", "", test::real_vendors) {
   check_shapes<TestType, std::uint8_t, by_rows, std::uint8_t, by_rows>();
   check_shapes<TestType, gpukit::half, by_columns, gpukit::half, by_columns>();
   check_copy<TestType, double, by_rows, double, by_rows>({5, 33, 2}, {1, 2, 3}, {0, 1, 0});
 }
 
-TEMPLATE_LIST_TEST_CASE("a copy between layouts transposes", "", test::contrasting_vendors) {
+TEMPLATE_LIST_TEST_CASE("a copy between layouts transposes", "", test::real_vendors) {
   check_shapes<TestType, std::uint8_t, by_rows, std::uint8_t, by_columns>();
   check_shapes<TestType, gpukit::half, by_columns, gpukit::half, by_rows>();
   check_shapes<TestType, double, by_rows, double, by_columns>();
@@ -159,7 +158,7 @@ TEMPLATE_LIST_TEST_CASE("a copy between layouts transposes", "", test::contrasti
   test::in_every_order([] { check_copy<TestType, float, by_rows, float, by_columns>({130, 70}, {1, 1}, {2, 3}); });
 }
 
-TEMPLATE_LIST_TEST_CASE("a copy between types converts", "", test::contrasting_vendors) {
+TEMPLATE_LIST_TEST_CASE("a copy between types converts", "", test::real_vendors) {
   check_shapes<TestType, float, by_rows, gpukit::bfloat16, by_rows>();
   check_shapes<TestType, std::int8_t, by_rows, std::int64_t, by_rows>();
   check_shapes<TestType, gpukit::half, by_rows, float, by_columns>();
@@ -192,7 +191,7 @@ TEST_CASE("a batch stride of 0 repeats the source, past 65535 batches") {
   CHECK(same_bytes(to.read(), expected));
 }
 
-TEMPLATE_LIST_TEST_CASE("fill sets the elements and nothing else", "", test::contrasting_vendors) {
+TEMPLATE_LIST_TEST_CASE("fill sets the elements and nothing else", "", test::real_vendors) {
   for (const shape of : {shape{0, 3}, shape{1, 1}, shape{37, 5, 3}, shape{5000, 2}}) {
     for (const spacing gaps : {spacing{}, spacing{1, 0, 1}, spacing{3, 5, 2}}) {
       check_fill<TestType, std::uint8_t>(of, gaps);

@@ -183,7 +183,7 @@ TEST_CASE("segments grow once there are too many of them, and the scratch does n
   STATIC_REQUIRE(gpukit::reduce_scratch_bytes < 1 << 20);
 }
 
-TEMPLATE_LIST_TEST_CASE("a sum accumulates in the output's type", "", test::contrasting_vendors) {
+TEMPLATE_LIST_TEST_CASE("a sum accumulates in the output's type", "", test::real_vendors) {
   CHECK(result_of<std::int64_t>(std::vector<std::int32_t>(4, 1 << 30), CALL(sum<TestType>)) == 4294967296);
   CHECK(result_of<float>(std::vector(70000, convert<gpukit::half>(1)), CALL(sum<TestType>)) == 70000);
   CHECK(result_of<std::int64_t>(std::vector<std::int8_t>(70000, -128), CALL(sum<TestType>), 5) == -128 * 70000);
@@ -205,7 +205,7 @@ TEST_CASE("the same input gives the same bits") {
   test::in_every_order([&] { CHECK(test::same_bits(result_of<float>(values, CALL(sum)), first)); });
 }
 
-TEMPLATE_LIST_TEST_CASE("NaN, ties and infinities behave as in NumPy", "", test::contrasting_vendors) {
+TEMPLATE_LIST_TEST_CASE("NaN, ties and infinities behave as in NumPy", "", test::real_vendors) {
   using floats = std::vector<float>;
   CHECK(result_of<float>(floats{infinity}, CALL(minimum<TestType>)) == infinity);
   CHECK(result_of<index_type>(floats{-infinity}, CALL(argmax<TestType>)) == 0);
@@ -289,7 +289,7 @@ TEST_CASE("reduce and transform_reduce take a user's operator, type and iterator
   CHECK(out.read().front() == (count - 1) * count * (2 * count - 1) / 6);
 }
 
-TEMPLATE_LIST_TEST_CASE("dot takes arrays of different types and alignments", "", test::contrasting_vendors) {
+TEMPLATE_LIST_TEST_CASE("dot takes arrays of different types and alignments", "", test::real_vendors) {
   for (const std::int64_t count : {0, 1, 7, 64, 1001, 17000}) {
     for (const std::int64_t offset : {0, 1, 2, 7}) {
       CAPTURE(count, offset);
@@ -303,7 +303,7 @@ TEMPLATE_LIST_TEST_CASE("dot takes arrays of different types and alignments", ""
   }
 }
 
-TEMPLATE_LIST_TEST_CASE("the relative error is accurate over the whole range of float", "", test::contrasting_vendors) {
+TEMPLATE_LIST_TEST_CASE("the relative error is accurate over the whole range of float", "", test::real_vendors) {
   for (const float scale : {1.0F, 1e-37F, 1e-20F, 1e-9F, 1e17F, 1e36F}) {
     CAPTURE(scale);
     std::vector<float> reference = pattern<float>(17001);
@@ -326,7 +326,7 @@ TEST_CASE("the relative error hides no difference") {
   CHECK(error_of(std::vector{(1 << 30) + 1}, std::vector{1 << 30}) == 0x1p-30F);
 }
 
-TEMPLATE_LIST_TEST_CASE("each row and each column is reduced", "", test::contrasting_vendors) {
+TEMPLATE_LIST_TEST_CASE("each row and each column is reduced", "", test::real_vendors) {
   for (const matrix_case& each : matrix_cases()) check_matrix<TestType, float, float>(each);
   test::in_every_order([] { check_matrix<TestType, float, float>({700, 37, 1, 1}); });
 }

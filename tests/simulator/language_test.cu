@@ -71,7 +71,7 @@ __global__ void use_vectors_and_intrinsics(float* values) {
 static_assert(std::is_trivially_copyable_v<float4> && sizeof(float4) == 16 && alignof(float4) == 16);
 static_assert(sizeof(int3) == 12 && alignof(uchar4) == 4 && alignof(double2) == 16);
 
-TEMPLATE_LIST_TEST_CASE("shuffles stay within their width", "", test::contrasting_vendors) {
+TEMPLATE_LIST_TEST_CASE("shuffles stay within their width", "", test::real_vendors) {
   constexpr int threads = 128;
   for (const int width : {8, 16, TestType::warp_size}) {
     gpukit::device_buffer<shuffled> seen(threads);
@@ -89,7 +89,7 @@ TEMPLATE_LIST_TEST_CASE("shuffles stay within their width", "", test::contrastin
   }
 }
 
-TEMPLATE_LIST_TEST_CASE("votes count the warp or the block", "", test::contrasting_vendors) {
+TEMPLATE_LIST_TEST_CASE("votes count the warp or the block", "", test::real_vendors) {
   test::in_every_order([] {
     gpukit::device_buffer<votes> seen(128);
     gpukit::launch<TestType>(vote, {1, seen.size()}, seen.data());

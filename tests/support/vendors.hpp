@@ -13,12 +13,12 @@ struct cautious : gpukit::vendor::defaults {
   static constexpr int vector_bytes = 4;
 };
 
-// For TEMPLATE_LIST_TEST_CASE. `contrasting_vendors` is the short list, for tests that are slow to compile.
+// For TEMPLATE_LIST_TEST_CASE. `real_vendors` leaves `cautious` out, for tests that nvcc is slow to compile.
 #ifdef GPUKIT_SIMULATE
 inline constexpr bool on_gpu = false;
 using vendors = std::tuple<gpukit::vendor::nvidia, gpukit::vendor::iluvatar, gpukit::vendor::metax,
                            gpukit::vendor::amd_cdna, gpukit::vendor::amd_rdna>;
-using contrasting_vendors = std::tuple<gpukit::vendor::nvidia, gpukit::vendor::iluvatar>;
+using real_vendors = vendors;
 
 /// Runs `body` with threads and blocks going forward, backward and shuffled.
 template <class Body>
@@ -32,7 +32,7 @@ void in_every_order(const Body& body) {
 #else
 inline constexpr bool on_gpu = true;
 using vendors = std::tuple<gpukit::vendor::native, cautious>;
-using contrasting_vendors = std::tuple<gpukit::vendor::native>;
+using real_vendors = std::tuple<gpukit::vendor::native>;
 
 template <class Body>
 void in_every_order(const Body& body) {

@@ -183,6 +183,7 @@ TEST_CASE("work that is wrong gets no time, and the others still race") {
   const gpukit::comparison race = gpukit::compare(adding(1), adding(2), own_check, options);
 
   CHECK(race[0].has_time());
+  CHECK_THROWS_WITH(race.ratio(7), test::mentions("no contender 7"));
   CHECK_FALSE(race[1].has_time());
   CHECK(std::isnan(race[1].median.count()));
   CHECK(race[1].stopped_by == gpukit::stop_reason::wrong_answer);

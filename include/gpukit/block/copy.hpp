@@ -7,7 +7,7 @@
 #include <gpukit/arch/pack.hpp>
 #include <gpukit/arch/shuffle.hpp>
 #include <gpukit/matrix/view.hpp>
-#include <gpukit/vendor.hpp>
+#include <gpukit/runtime.hpp>
 #include <type_traits>
 
 namespace gpukit {

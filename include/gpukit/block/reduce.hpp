@@ -2,6 +2,7 @@
 // follow one another, in a loop too, with no barrier between.
 #pragma once
 
+#include <gpukit/runtime.hpp>
 #include <gpukit/warp/reduce.hpp>
 
 namespace gpukit {

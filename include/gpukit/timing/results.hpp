@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <gpukit/runtime/error.hpp>
 #include <gpukit/timing/duration.hpp>
 #include <gpukit/timing/statistics.hpp>
 #include <optional>
@@ -151,12 +152,16 @@ struct comparison {
   std::vector<measurement> results;
   double tolerance = 0;
 
-  [[nodiscard]] const measurement& operator[](std::size_t contender) const { return results.at(contender); }
+  [[nodiscard]] const measurement& operator[](std::size_t contender) const {
+    detail::require(contender < results.size(), "comparison", "there is no contender ", contender, " among ",
+                    results.size());
+    return results[contender];
+  }
 
   /// How `contender` stands against `baseline`. By default, the second against the first.
   [[nodiscard]] speed_ratio ratio(std::size_t contender = 1, std::size_t baseline = 0) const {
-    const detail::median_estimate found = detail::paired_ratio(detail::counts_of(results.at(baseline).samples),
-                                                               detail::counts_of(results.at(contender).samples));
+    const detail::median_estimate found = detail::paired_ratio(detail::counts_of((*this)[baseline].samples),
+                                                               detail::counts_of((*this)[contender].samples));
     return {found.value, {found.low, found.high}, detail::judge(found, tolerance)};
   }
 };

@@ -1,0 +1,33 @@
+#include "cases/registry.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+namespace bench::cases {
+namespace {
+
+std::vector<definition>& registry() {
+  static std::vector<definition> cases;
+  return cases;
+}
+
+auto place_of(const definition& which) {
+  constexpr std::array<std::string_view, 4> groups{"compute", "memory", "op", "algorithm"};
+  return std::tuple(std::find(groups.begin(), groups.end(), which.group) - groups.begin(), which.group, which.name);
+}
+
+}  // namespace
+
+const std::vector<definition>& all_cases() { return registry(); }
+
+void add_case(definition added) {
+  std::vector<definition>& cases = registry();
+  const auto comes_later = [&](const definition& other) { return place_of(other) > place_of(added); };
+  const auto place = std::find_if(cases.begin(), cases.end(), comes_later);
+  cases.insert(place, std::move(added));
+}
+
+}  // namespace bench::cases

@@ -9,8 +9,21 @@ for tool in bash env grep; do ln -s "$(command -v $tool)" "$work/bin/"; done
 mock c++ '[[ $1 == -print-file-name=* ]] && echo /lib/found || ! grep -Eq "${MISSING:-nothing}"'
 mock id 'echo ${USER_ID:-0}'
 mock apt-get 'echo "apt-get ran: $*"; exit ${APT_STATUS:-0}'
-setup() { env -i PATH="$work/bin" "$@" "$root/scripts/setup" "${flags[@]}" </dev/null; }
+mock mpirun true
+mock python3 '[[ $* != *venv* ]] || { echo "python3 ran: $*"; exit ${PYTHON_STATUS:-0}; }'
+# A checkout of its own, whose .venv holds a mock too.
+mkdir -p "$work"/{scripts,benchmarks/report,.venv/bin}
+cp "$root"/scripts/setup{,-python} "$work/scripts"
+cp "$root/benchmarks/report/pyproject.toml" "$work/benchmarks/report"
+ln -s "$(type -P echo)" "$work/.venv/bin/python"
+setup() { env -i PATH="$work/bin" "$@" "$work/scripts/setup" "${flags[@]}" </dev/null; }
 flags=(--tests)
+
+succeeds setup PYTHON_STATUS=1
+prints "the report's tests will be skipped"
+succeeds setup
+prints "python3 ran: -m venv .venv -m pip install"
+prints "benchmarks/report[test]"
 
 succeeds setup
 [[ -z $output ]] || fail "with nothing missing, nothing should happen"
@@ -22,7 +35,7 @@ does_not_print libcli11-dev
 
 flags=()
 succeeds setup MISSING=.
-prints "installing libboost-context-dev libfmt-dev libcli11-dev nlohmann-json3-dev apt-get"
+prints "installing libboost-context-dev libfmt-dev libcli11-dev nlohmann-json3-dev libyaml-cpp-dev apt-get"
 does_not_print cuda
 
 succeeds setup MISSING=boost APT_STATUS=100

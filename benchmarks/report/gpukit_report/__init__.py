@@ -1,0 +1,1 @@
+"""Pages, charts and comparisons from gpukit-bench's results."""

@@ -1,0 +1,5 @@
+import sys
+
+from gpukit_report.cli import main
+
+sys.exit(main())

@@ -1,5 +1,6 @@
 // A command of gpukit-bench lives in one file and registers itself:
 //   const bench::registration<my_command> registered("name", "One line for --help");
+// The name "outer inner" puts it under the `group` that is registered as "outer".
 #pragma once
 
 #include <cstdint>
@@ -32,10 +33,21 @@ class command {
   /// Those beyond --json, --device and --vendor, which every command has.
   virtual std::vector<option> options() { return {}; }
 
+  /// If not, the command runs where there is no device, or opens one itself and fills in the report's platform.
+  [[nodiscard]] virtual bool needs_device() const { return true; }
+
   /// Prints for a reader and fills `results` for --json. Returns whether every check passed.
   /// An exception ends the program with its message.
   virtual bool run(report& results) = 0;
 };
+
+/// Holds other commands, one of which has to be named.
+class group : public command {
+  bool run(report& /*results*/) override { return false; }
+};
+
+/// A program that is one command alone sets this to the command's name.
+inline const char* implied_command = nullptr;
 
 struct registered_command {
   std::string name;

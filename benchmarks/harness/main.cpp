@@ -16,6 +16,7 @@ namespace {
 struct common_options {
   std::string json_path;
   int device = 0;
+  const bench::registered_command* command = nullptr;
 };
 
 void declare(CLI::App& parser, const bench::option& option) {
@@ -30,8 +31,22 @@ void declare(CLI::App& parser, const bench::option& option) {
   if (!option.choices.empty()) added->check(CLI::IsMember(option.choices));
 }
 
+void declare(CLI::App& parser, const bench::registered_command& command, common_options& common) {
+  for (const bench::option& option : command.instance->options()) declare(parser, option);
+  // Inner commands are called back first.
+  parser.callback([&] { common.command = common.command != nullptr ? common.command : &command; });
+}
+
+void declare_subcommand(CLI::App& parser, const bench::registered_command& command, common_options& common) {
+  const std::size_t space = command.name.find(' ');
+  CLI::App* const outer = space == std::string::npos ? &parser : parser.get_subcommand(command.name.substr(0, space));
+  CLI::App* const subcommand =
+      outer->require_subcommand(1)->fallthrough()->add_subcommand(command.name.substr(space + 1), command.summary);
+  subcommand->footer("Every command also takes --json [FILE], --device N and --vendor NAME.");
+  declare(*subcommand, command, common);
+}
+
 void declare_commands(CLI::App& parser, common_options& common) {
-  parser.require_subcommand(1)->fallthrough();
   parser.add_option("--json", common.json_path, "Write the results to this file, or with no file to standard output")
       ->expected(0, 1);
   declare(parser, {"--device", &common.device, "Which device to run on"});
@@ -42,19 +57,21 @@ void declare_commands(CLI::App& parser, common_options& common) {
   std::sort(commands.begin(), commands.end(),
             [](const auto& left, const auto& right) { return left.name < right.name; });
   for (const bench::registered_command& command : commands) {
-    CLI::App* const subcommand = parser.add_subcommand(command.name, command.summary);
-    subcommand->footer("Every command also takes --json [FILE], --device N and --vendor NAME.");
-    for (const bench::option& option : command.instance->options()) declare(*subcommand, option);
+    if (bench::implied_command == nullptr) {
+      declare_subcommand(parser, command, common);
+    } else if (command.name == bench::implied_command) {
+      declare(*parser.description(command.summary), command, common);
+    }
   }
 }
 
 bool run_chosen_command(const CLI::App& parser, const common_options& common) {
-  const auto& commands = bench::registered_commands();
-  const auto chosen = std::find_if(commands.begin(), commands.end(),
-                                   [&](const auto& each) { return parser.got_subcommand(each.name); });
+  const bench::registered_command* const chosen = common.command;
+  if (parser.count("--device") > 0) bench::given_device = common.device;
   std::optional<bench::output> json;
   if (parser.count("--json") > 0) json.emplace(common.json_path);
-  bench::report results{chosen->name, bench::open_device(common.device), {}, {}};
+  bench::report results{chosen->name, {}, {}, {}};
+  if (chosen->instance->needs_device()) results.platform = bench::open_device(common.device);
   const bool passed = chosen->instance->run(results);
   results.summary.emplace_back("all_checks_passed", passed);
   if (json) json->write(bench::to_json(results));

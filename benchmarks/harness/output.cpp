@@ -18,9 +18,9 @@ void require_written(bool succeeded, const std::string& path) {
   if (!succeeded) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
 }
 
-bool write_and_close(std::FILE* file, const std::string& text) {
+bool write_and_close(std::FILE* file, const std::function<bool(std::FILE*)>& fill) {
   if (file == nullptr) return false;
-  const bool written = std::fputs(text.c_str(), file) >= 0;
+  const bool written = fill(file);
   return std::fclose(file) == 0 && written;
 }
 
@@ -38,13 +38,17 @@ output::output(std::string path) : path_(std::move(path)) {
 }
 
 void output::write(const std::string& text) const {
+  write_with([&](std::FILE* file) { return std::fputs(text.c_str(), file) >= 0; });
+}
+
+void output::write_with(const std::function<bool(std::FILE*)>& fill) const {
   if (path_.empty()) {
-    require_written(write_and_close(fdopen(standard_output_, "w"), text), "to standard output");
+    require_written(write_and_close(fdopen(standard_output_, "w"), fill), "to standard output");
     return;
   }
   const std::string unfinished = path_ + ".unfinished." + std::to_string(getpid());
   const bool written =
-      write_and_close(std::fopen(unfinished.c_str(), "w"), text) && std::rename(unfinished.c_str(), path_.c_str()) == 0;
+      write_and_close(std::fopen(unfinished.c_str(), "w"), fill) && std::rename(unfinished.c_str(), path_.c_str()) == 0;
   if (written) return;
   const int cause = errno;
   std::remove(unfinished.c_str());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdio>
+#include <functional>
 #include <string>
 
 namespace bench {
@@ -12,6 +14,9 @@ class output {
 
   /// Call once. A file appears whole or not at all; until then an older one stays as it was.
   void write(const std::string& text) const;
+
+  /// The same for content that is made piece by piece. `fill` says whether its writes succeeded.
+  void write_with(const std::function<bool(std::FILE*)>& fill) const;
 
  private:
   std::string path_;

@@ -1,6 +1,7 @@
 // The part of the harness that differs between gpukit-bench and gpukit-bench-sim.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,9 @@ std::vector<std::string> vendor_names();
 
 /// The value of --vendor.
 inline std::string chosen_vendor;
+
+/// The value of --device, if it was given.
+inline std::optional<int> given_device;
 
 /// Makes `device` current, prints one line about it and describes it.
 /// Throws, saying what to check, if there is no such device or it contradicts the vendor's traits.

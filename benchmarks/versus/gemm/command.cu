@@ -20,17 +20,6 @@ void require(bool holds, const std::string& complaint) {
   if (!holds) throw std::invalid_argument(complaint);
 }
 
-std::unique_ptr<peer_library> open_peers([[maybe_unused]] gpukit::stream_ref stream) {
-  if constexpr (has_cublas) {
-    return open_cublas(stream);
-  } else {
-    return open_host_reference();
-  }
-}
-
-/// The host's reference takes seconds at this size.
-bool is_too_large_to_check(const gemm_case& problem) { return !has_cublas && problem.flops() > 5e9; }
-
 std::vector<gemm_case> default_cases() {
   std::vector<gemm_case> cases = is_simulated ? small_set() : standard_set();
   cases.erase(std::remove_if(cases.begin(), cases.end(), is_too_large_to_check), cases.end());

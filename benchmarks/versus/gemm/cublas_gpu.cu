@@ -147,11 +147,10 @@ class cublas : public peer_library {
           "offering cuBLASLt its workspace");
   }
 
-  void compute_reference(gemm_data& data) override {
-    const gemm_case& problem = data.problem();
+  gemm_call reference(const gemm_case& problem) override {
     const std::vector<gemm_call> calls = problem.has_bias_gelu ? lt_algorithms(problem) : std::vector{gemm_ex(problem)};
     if (calls.empty()) throw std::runtime_error("cuBLASLt has no algorithm for it, so there is no reference");
-    calls.front()(data.for_reference());
+    return calls.front();
   }
 
   /// cublasGemmEx has no epilogue.

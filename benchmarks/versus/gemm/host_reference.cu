@@ -60,11 +60,14 @@ void multiply(const gemm_case& problem, const operands& on, gpukit::stream_ref s
 }
 
 class host_reference : public peer_library {
-  void compute_reference(gemm_data& data) override {
-    with_types(data.problem().type, [&](auto types) {
-      using chosen = decltype(types);
-      multiply<typename chosen::input, typename chosen::output>(data.problem(), data.for_reference(), data.stream());
-    });
+  /// It copies in the default stream, which waits for the others.
+  gemm_call reference(const gemm_case& problem) override {
+    return [problem](const operands& on) {
+      with_types(problem.type, [&](auto types) {
+        using chosen = decltype(types);
+        multiply<typename chosen::input, typename chosen::output>(problem, on, {});
+      });
+    };
   }
 
   std::vector<peer> peers(const gemm_case& /*problem*/) override { return {}; }

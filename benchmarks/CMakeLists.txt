@@ -1,8 +1,10 @@
 # Every source under benchmarks/ goes into gpukit-bench and gpukit-bench-sim. A .cpp file knows nothing of the runtime
 # and is compiled once; a .cu file is compiled for each program, and a <name>_gpu.cu for NVIDIA's GPUs alone.
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER host_sources EXCLUDE REGEX "/benchmarks/suite/[^/]*$")
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS *.cu)
 list(FILTER kernel_sources EXCLUDE REGEX "/standalone\\.cu$")
+list(FILTER kernel_sources EXCLUDE REGEX "/benchmarks/cases/")
 
 if(fmt_FOUND AND CLI11_FOUND AND nlohmann_json_FOUND)
   add_library(bench_host OBJECT ${host_sources})
@@ -49,4 +51,5 @@ foreach(vendor nvidia iluvatar metax amd_cdna amd_rdna)
   gpukit_add_run(bench-selftest-${vendor}-sim SIMULATOR gpukit-bench-sim selftest --vendor ${vendor})
 endforeach()
 gpukit_add_run(bench-selftest-gpu GPU gpukit-bench selftest)
+add_subdirectory(suite)
 add_subdirectory(report)

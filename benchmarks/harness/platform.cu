@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <gpukit/runtime.hpp>
+#include <gpukit/runtime/ratings.hpp>
 #include <stdexcept>
 
 #include "harness/platform.hpp"
@@ -8,6 +9,15 @@
 
 namespace bench {
 namespace {
+
+/// Tells a host's cards apart even where each process sees its own as device 0. Empty if it is not known.
+std::string bus_address([[maybe_unused]] int index) {
+  char address[32] = {};
+#ifndef GPUKIT_SIMULATE
+  gpukit::detail::discard(GPUKIT_API(DeviceGetPCIBusId)(address, sizeof address, index));
+#endif
+  return address;
+}
 
 template <class Vendor>
 record open_device_of(int index) {
@@ -28,11 +38,13 @@ record open_device_of(int index) {
           {"vendor", Vendor::name},
           {"device", device.name},
           {"device_index", index},
+          {"bus_address", bus_address(index)},
           {"compute_capability", device.compute_capability},
           {"multiprocessors", device.multiprocessors},
           {"warp_size", device.warp_size},
           {"l2_bytes", device.l2_bytes},
           {"memory_bytes", device.memory_bytes},
+          {"rated_megahertz", gpukit::detail::current_device_ratings().megahertz},
           {"runtime", toolkit.runtime},
           {"driver", toolkit.driver},
           {"compiler", toolkit.compiler}};
@@ -44,6 +56,12 @@ std::vector<std::string> vendor_names() {
   std::vector<std::string> names;
   for_each_vendor([&](auto vendor) { names.emplace_back(vendor.name); });
   return names;
+}
+
+bool runs_on_simulator() { return is_simulated; }
+
+int count_devices() {
+  return with_vendor([](auto vendor) { return gpukit::detail::count_devices_or_explain<decltype(vendor)>(); });
 }
 
 record open_device(int device) {

@@ -18,6 +18,11 @@ inline std::string chosen_vendor;
 /// The value of --device, if it was given.
 inline std::optional<int> given_device;
 
+bool runs_on_simulator();
+
+/// Throws, saying what to check, if there is none.
+int count_devices();
+
 /// Makes `device` current, prints one line about it and describes it.
 /// Throws, saying what to check, if there is no such device or it contradicts the vendor's traits.
 record open_device(int device);

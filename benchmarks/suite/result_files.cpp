@@ -1,0 +1,70 @@
+#include "suite/result_files.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <system_error>
+
+#include "harness/output.hpp"
+#include "suite/rows.hpp"
+#include "suite/worker.hpp"
+
+namespace bench::suite {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* marker = ".running";
+
+/// The marker is made first, and only by one process. So a name that then has no results belongs to this one.
+bool claim(const std::string& path) {
+  std::FILE* const file = std::fopen((path + marker).c_str(), "wx");
+  if (file == nullptr && errno == EEXIST) return false;
+  if (file == nullptr) throw std::system_error(errno, std::generic_category(), "cannot write " + path + ".json");
+  std::fclose(file);
+  const auto is_taken = [&](const char* extension) { return fs::exists(fs::symlink_status(path + extension)); };
+  if (!is_taken(".json") && !is_taken(".csv")) return true;
+  fs::remove(path + marker);
+  return false;
+}
+
+bool has_live_run(const std::string& folder, std::int64_t timeout_seconds) {
+  std::error_code gone;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, gone)) {
+    if (entry.path().extension() != marker) continue;
+    const fs::file_time_type saved = entry.last_write_time(gone);
+    if (!gone && saved > fs::file_time_type::clock::now() - std::chrono::seconds(timeout_seconds)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+result_files::result_files(const std::string& folder, const std::string& wanted) {
+  std::error_code failure;
+  fs::create_directories(folder, failure);
+  if (failure) throw std::system_error(failure, "cannot make the folder '" + folder + "'");
+  const std::string first = fs::path(folder) / wanted;
+  path_ = first;
+  for (int number = 2; !claim(path_); ++number) path_ = first + "-" + std::to_string(number);
+}
+
+result_files::~result_files() { std::remove((path_ + marker).c_str()); }
+
+void result_files::save(const report& results) const {
+  output(path_ + ".json").write(to_json(results));
+  output(path_ + ".csv").write(to_csv(results));
+  std::error_code ignored;
+  fs::last_write_time(path_ + marker, fs::file_time_type::clock::now(), ignored);
+}
+
+void wait_for_other_runs(const std::string& folder, std::int64_t timeout_seconds) {
+  do {
+    sleep(1);  // first, so that a rank that started a little later has made its marker
+    throw_if_interrupted();
+  } while (has_live_run(folder, timeout_seconds));
+}
+
+}  // namespace bench::suite

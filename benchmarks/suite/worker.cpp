@@ -1,0 +1,185 @@
+#include "suite/worker.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+namespace bench::suite {
+namespace {
+
+constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+volatile std::sig_atomic_t caught_signal = 0;
+
+// Both ends are the same program, so numbers travel as they lie in memory.
+template <class T>
+void put(std::string& message, const T& number) {
+  message.append(reinterpret_cast<const char*>(&number), sizeof number);
+}
+
+void put(std::string& message, const std::string& text) {
+  put(message, text.size());
+  message += text;
+}
+
+template <class T>
+T take(std::string_view& message) {
+  if constexpr (std::is_same_v<T, std::string>) {
+    const std::string_view text = message.substr(0, take<std::size_t>(message));
+    message.remove_prefix(text.size());
+    return std::string(text);
+  } else {
+    T number{};
+    message.remove_prefix(message.copy(reinterpret_cast<char*>(&number), sizeof number));
+    return number;
+  }
+}
+
+/// The length of what follows, the text of an exception if there was one, and the rows.
+std::string encode(const std::string& failure, const worker::answer& rows) {
+  std::string body;
+  put(body, failure);
+  for (const record& row : rows) {
+    put(body, row.size());
+    for (const field& each : row) {
+      put(body, each.name);
+      put(body, each.value.index());
+      std::visit([&](const auto& value) { put(body, value); }, each.value);
+    }
+  }
+  std::string message;
+  put(message, body);
+  return message;
+}
+
+field take_field(std::string_view& message) {
+  const auto name = take<std::string>(message);
+  switch (take<std::size_t>(message)) {
+    case 0: return {name, take<bool>(message)};
+    case 1: return {name, take<std::int64_t>(message)};
+    case 2: return {name, take<double>(message)};
+    default: return {name, take<std::string>(message)};
+  }
+}
+
+worker::answer decode(std::string_view body) {
+  if (const auto failure = take<std::string>(body); !failure.empty()) throw worker_lost(failure);
+  worker::answer rows;
+  while (!body.empty()) {
+    record& row = rows.emplace_back();
+    for (auto fields = take<std::size_t>(body); fields > 0; --fields) row.push_back(take_field(body));
+  }
+  return rows;
+}
+
+/// Never unwinds: the stack below holds copies of the parent's objects, whose destructors are the parent's to run.
+[[noreturn]] void answer_questions(int socket, const std::function<worker::answer(std::int64_t)>& serve) noexcept {
+  // A terminal signals both processes, and the child's death would be taken for the case's fault.
+  for (const int signal : stop_signals) std::signal(signal, SIG_IGN);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  for (std::int64_t question = 0; recv(socket, &question, sizeof question, MSG_WAITALL) == sizeof question;) {
+    std::string message;
+    try {
+      message = encode("", serve(question));
+    } catch (const std::exception& failure) {
+      message = encode(*failure.what() != '\0' ? failure.what() : "an exception without a message", {});
+    }
+    for (std::string_view rest = message; !rest.empty();) {
+      const ssize_t sent = send(socket, rest.data(), rest.size(), 0);
+      if (sent < 0) std::_Exit(1);
+      rest.remove_prefix(sent);
+    }
+  }
+  std::exit(0);
+}
+
+bool is_readable(int socket, int within_milliseconds) {
+  pollfd wanted{socket, POLLIN, 0};
+  return poll(&wanted, 1, within_milliseconds) > 0;
+}
+
+}  // namespace
+
+void catch_stop_signals() {
+  for (const int signal : stop_signals) {
+    const auto earlier = std::signal(signal, [](int caught) { caught_signal = caught; });
+    if (signal == SIGHUP && earlier == SIG_IGN) std::signal(signal, SIG_IGN);  // under nohup
+  }
+}
+
+void throw_if_interrupted() {
+  if (caught_signal != 0) throw interrupted{caught_signal};
+}
+
+worker::worker(const std::function<answer(std::int64_t)>& serve) {
+  std::array<int, 2> ends{};
+  std::fflush(nullptr);
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0) child_ = fork();
+  if (child_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process for the cases");
+  close(ends[child_ == 0 ? 0 : 1]);
+  if (child_ == 0) answer_questions(ends[1], serve);
+  socket_ = ends[0];
+}
+
+worker::~worker() {
+  if (child_ > 0) {
+    // An idle child gets time to exit by itself, which is when a profiler writes its data.
+    shutdown(socket_, SHUT_WR);
+    if (!is_busy_) is_readable(socket_, 10000);
+    end_child();
+  }
+  close(socket_);
+}
+
+worker::answer worker::ask(std::int64_t question, std::int64_t timeout_seconds) {
+  timeout_seconds_ = timeout_seconds;
+  is_busy_ = true;
+  send(socket_, &question, sizeof question, MSG_NOSIGNAL);  // if this fails, so does receiving
+  const std::string length = receive(sizeof(std::size_t));
+  std::string_view unread = length;
+  const std::string body = receive(take<std::size_t>(unread));
+  is_busy_ = false;
+  return decode(body);
+}
+
+std::string worker::receive(std::size_t bytes) {
+  constexpr int ticks_per_second = 10;
+  std::string message(bytes, '\0');
+  // Ticks, and not the clock, so that time spent suspended does not count.
+  std::int64_t ticks_left = timeout_seconds_ * ticks_per_second;
+  for (std::size_t filled = 0; filled < bytes;) {
+    if (is_readable(socket_, 1000 / ticks_per_second)) {
+      const ssize_t received = recv(socket_, &message[filled], bytes - filled, 0);
+      if (received <= 0) throw worker_lost("the process " + end_child());
+      filled += received;
+      continue;
+    }
+    throw_if_interrupted();
+    if (--ticks_left > 0) continue;
+    end_child();
+    throw worker_lost(fmt::format("no answer within the suite's timeout of {} s", timeout_seconds_));
+  }
+  return message;
+}
+
+std::string worker::end_child() {
+  kill(child_, SIGKILL);  // this leaves the status of a child that is already dying as it is
+  int status = 0;
+  waitpid(std::exchange(child_, -1), &status, 0);
+  if (!WIFSIGNALED(status)) return fmt::format("exited with status {}", WEXITSTATUS(status));
+  return fmt::format("died of signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
+}
+
+}  // namespace bench::suite

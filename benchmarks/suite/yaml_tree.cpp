@@ -1,0 +1,150 @@
+#include "suite/yaml_tree.hpp"
+
+#include <fmt/core.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+#include <utility>
+
+#include "suite/words.hpp"
+
+namespace bench::suite {
+namespace {
+
+const node* find_key(const node& map, const std::string& key) {
+  const auto found =
+      std::find_if(map.children.begin(), map.children.end(), [&](const node& each) { return each.key == key; });
+  return found == map.children.end() ? nullptr : &*found;
+}
+
+/// Turns a map's children from key, value, key, value into values that know their keys.
+void pair_up(node& map) {
+  std::vector<node> items = std::exchange(map.children, {});
+  for (std::size_t index = 0; index + 1 < items.size(); index += 2) {
+    const node& key = items[index];
+    if (key.is != node::kind::text) throw mistake(key.line, "a key has to be a name");
+    node& value = items[index + 1];
+    value.key = normal_name(key.text);
+    value.line = key.line;
+    if (const node* earlier = find_key(map, value.key)) {
+      throw mistake(key.line, fmt::format("{} is given twice, first on line {}", quote(key.text), earlier->line));
+    }
+    map.children.push_back(std::move(value));
+  }
+}
+
+void merge(node& map) {
+  const node* const found = find_key(map, "<<");
+  if (found == nullptr) return;
+  const node merged = *found;
+  if (merged.is != node::kind::map) throw mistake(merged.line, "'<<' takes one map");
+  map.children.erase(map.children.begin() + (found - map.children.data()));
+  for (const node& each : merged.children) {
+    if (find_key(map, each.key) == nullptr) map.children.push_back(each);
+  }
+}
+
+/// Builds from the parser's events, so that a limit stops it before the memory is spent.
+class tree_builder : public YAML::EventHandler {
+ public:
+  node root;
+
+  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentEnd() override {}
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    open(node::kind::nothing, mark, anchor);
+    close();
+  }
+
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& text) override {
+    if (text.size() > max_text_bytes) {
+      throw mistake(mark.line + 1, fmt::format("a value is longer than the limit of {} bytes", max_text_bytes));
+    }
+    open(node::kind::text, mark, anchor).text = text;
+    close();
+  }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchored_.find(anchor);
+    if (found == anchored_.end()) throw mistake(mark.line + 1, "an alias stands inside what it refers to");
+    count(found->second, open_.size(), mark);
+    open_.emplace_back(found->second, YAML::NullAnchor).first.line = mark.line + 1;
+    close();
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open(node::kind::list, mark, anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open(node::kind::map, mark, anchor);
+  }
+  void OnMapEnd() override {
+    pair_up(open_.back().first);
+    merge(open_.back().first);
+    close();
+  }
+
+ private:
+  void count(const node& added, std::size_t depth, const YAML::Mark& mark) {  // NOLINT(misc-no-recursion)
+    if (depth >= max_depth) {
+      throw mistake(mark.line + 1, fmt::format("this is nested deeper than the limit of {} levels", max_depth));
+    }
+    if (++nodes_ > max_nodes) {
+      throw mistake(mark.line + 1,
+                    fmt::format("with its aliases expanded, the file is over the limit of {} items", max_nodes));
+    }
+    for (const node& child : added.children) count(child, depth + 1, mark);
+  }
+
+  node& open(node::kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    const node opened{kind, mark.line + 1};
+    count(opened, open_.size(), mark);
+    return open_.emplace_back(opened, anchor).first;
+  }
+
+  void close() {
+    auto [closed, anchor] = std::move(open_.back());
+    open_.pop_back();
+    if (anchor != YAML::NullAnchor) anchored_[anchor] = closed;
+    (open_.empty() ? root : open_.back().first.children.emplace_back()) = std::move(closed);
+  }
+
+  std::vector<std::pair<node, YAML::anchor_t>> open_;
+  std::map<YAML::anchor_t, node> anchored_;
+  std::size_t nodes_ = 0;
+};
+
+}  // namespace
+
+node parse_yaml(const std::string& text) {
+  if (text.size() > max_file_bytes) {
+    throw mistake(1, fmt::format("the file is larger than the limit of {} KiB", max_file_bytes >> 10));
+  }
+  try {
+    std::istringstream stream(text);
+    YAML::Parser parser(stream);
+    tree_builder first;
+    parser.HandleNextDocument(first);
+    // A closing "---" makes an empty document. This is no loop, because after a stray comma they never end.
+    tree_builder rest;
+    if (parser.HandleNextDocument(rest) && (rest.root.is != node::kind::nothing || parser.HandleNextDocument(rest))) {
+      throw mistake(rest.root.line, "there is more after the end of the suite; a file holds one");
+    }
+    return first.root;
+  } catch (const YAML::Exception& failure) {
+    const char* const hint = text.find('\t') == std::string::npos ? "" : " (YAML is indented with spaces, not tabs)";
+    throw mistake(std::max(failure.mark.line + 1, 1), fmt::format("this is not YAML: {}{}", failure.msg, hint));
+  }
+}
+
+}  // namespace bench::suite

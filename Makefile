@@ -2,7 +2,7 @@
 #
 #   make         build the programs into build/bin
 #   make run     run the GEMM benchmark; ARGS="--shape 512x512x512" goes to it
-#   make test    build and run the tests
+#   make test    build and run the tests that this machine can run
 #   make clean   remove the build folder
 #
 # ARCH=70 builds for another card than the one found, PLATFORM=amd for another vendor, and CC=cucc for MetaX.
@@ -35,7 +35,8 @@ run:
 test:
 	@scripts/setup --tests
 	@$(configure)
-	@cmake --build '$(BUILD)'
+	@cmake --build '$(BUILD)' --target if-gpu
+	@if '$(BUILD)/bin/if-gpu' true; then target=all; else target=without-gpu; fi; cmake --build '$(BUILD)' --target $$target
 	@ctest --test-dir '$(BUILD)' --parallel $(JOBS) --output-on-failure --no-tests=error
 
 # Only a folder that CMake made is removed, whatever BUILD says.

@@ -1,6 +1,7 @@
 # How gpukit's own programs are built: each .cu source once for the GPU and once, as C++, for the simulator.
 option(GPUKIT_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
 option(GPUKIT_SANITIZE "Build the simulator's tests with AddressSanitizer and UBSan" OFF)
+option(GPUKIT_QUICK_GPU_BUILD "Optimise little, for GPU programs that will not be run. Needs CUDA 13" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -16,7 +17,11 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra;${gpu_flags}>"
                     $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${GPUKIT_WARNINGS_AS_ERRORS}>>:-Werror=all-warnings>)
 
-set(simulator_flags -O1)  # the best sum of compile time and run time
+set(simulator_flags -Og)  # the best sum of compile time and run time
+if(GPUKIT_QUICK_GPU_BUILD)
+  message(STATUS "gpukit: this is a quick GPU build, whose timings would mean nothing")
+  set(CMAKE_CUDA_FLAGS_RELEASE "-O0 -DNDEBUG")  # the host's part; ptxas must still see optimised wgmma
+endif()
 
 # What `make` builds: everything but the tests.
 add_custom_target(programs)
@@ -47,6 +52,16 @@ endfunction()
 # gpukit_add_program(<target> GPU|SIMULATOR <source>...)
 function(gpukit_add_program target runtime)
   add_executable(${target})
+  gpukit_build_for(${target} ${runtime} ${ARGN})
+endfunction()
+
+# The same for what several programs link. They get only the objects that they call, so no command belongs in one.
+function(gpukit_add_library target runtime)
+  add_library(${target} STATIC EXCLUDE_FROM_ALL)
+  gpukit_build_for(${target} ${runtime} ${ARGN})
+endfunction()
+
+function(gpukit_build_for target runtime)
   foreach(source IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
     if(source MATCHES "\\.cu$" AND runtime STREQUAL "SIMULATOR")
@@ -62,8 +77,28 @@ function(gpukit_add_program target runtime)
     target_link_libraries(${target} PRIVATE gpukit::simulator Threads::Threads ${sanitizers})
   else()
     target_link_libraries(${target} PRIVATE gpukit::gpukit ${gpu_libraries} Threads::Threads)
+    set_target_properties(${target} PROPERTIES GPUKIT_NEEDS_GPU ON)
   endif()
 endfunction()
+
+# What `make test` builds where there is no GPU: every program that can run there.
+add_custom_target(without-gpu)
+function(gpukit_collect_without_gpu folder)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(type ${target} TYPE)
+    get_target_property(needs_gpu ${target} GPUKIT_NEEDS_GPU)
+    get_target_property(excluded ${target} EXCLUDE_FROM_ALL)
+    if(type STREQUAL "EXECUTABLE" AND NOT needs_gpu AND NOT excluded)
+      add_dependencies(without-gpu ${target})
+    endif()
+  endforeach()
+  get_directory_property(folders DIRECTORY ${folder} SUBDIRECTORIES)
+  foreach(inner IN LISTS folders)
+    gpukit_collect_without_gpu(${inner})
+  endforeach()
+endfunction()
+cmake_language(DEFER CALL gpukit_collect_without_gpu ${PROJECT_SOURCE_DIR})
 
 # `if-gpu COMMAND...` runs the command, or says why it cannot and exits with the status that ctest shows as skipped.
 set(skipped 77)

@@ -1,14 +1,21 @@
 # Each tests/<folder>/<name>_test.cu becomes <folder>-<name>-sim and <folder>-<name>-gpu.
 # A <name>_gpu_test.cu is for NVIDIA's GPUs alone, and a <name>_test.cpp for the simulator alone.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-set(CMAKE_CUDA_FLAGS_RELEASE -O1)  # for the host's part; kernels are always optimised in full
+if(GPUKIT_QUICK_GPU_BUILD)
+  # The kernels stop at PTX, which ptxas only checks.
+  set(CMAKE_CUDA_FLAGS_RELEASE "-O0 --Ofast-compile=max")
+  list(TRANSFORM CMAKE_CUDA_ARCHITECTURES APPEND -virtual REGEX "^[0-9]+[af]?$")
+else()
+  set(CMAKE_CUDA_FLAGS_RELEASE -O1)  # for the host's part; the kernels are optimised in full
+endif()
 
 function(gpukit_add_script name script)
   add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
-  set_tests_properties(${name} PROPERTIES LABELS build TIMEOUT 600)
+  set_tests_properties(${name} PROPERTIES LABELS build TIMEOUT 600 COST 1)  # long, so they start first
 endfunction()
 
 add_subdirectory(build)
+add_subdirectory(workflows)
 gpukit_add_script(scripts-setup scripts/setup.sh)
 gpukit_add_script(scripts-architectures scripts/architectures.sh)
 if(TARGET gpukit-bench-sim)
@@ -18,7 +25,6 @@ if(TARGET gpukit-bench-sim)
 endif()
 
 if(GPUKIT_SANITIZE AND SIMULATOR IN_LIST runtimes)
-  set(simulator_flags -Og)  # -O1 takes twice as long to compile with them
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_subdirectory(simulator)
 endif()

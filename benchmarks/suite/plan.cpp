@@ -204,7 +204,7 @@ plan parse_suite(const std::string& text, const std::vector<cases::definition>& 
     if (each.key == "timeout") planned.timeout_seconds = read_number(each, "timeout in seconds", 1, 86400);
     if (each.key == "defaults" && read_choice(each, each.key, {"quick", "full"}) == "full") scale = cases::scale::full;
     if (each.key == "tuned") {
-      const std::string answer = read_choice(each, "value of tuned", {"true", "false", "yes", "no", "on", "off"});
+      const std::string answer = read_choice(each, "tuned value", {"true", "false", "yes", "no", "on", "off"});
       planned.options.tuned = contains({"true", "yes", "on"}, answer);
     }
   }

@@ -3,38 +3,44 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 #include <stdexcept>
 #include <string_view>
-#include <utility>
 
 namespace bench::suite {
 namespace {
 
-/// Levenshtein's.
+/// How many letters have to be added, dropped, replaced or swapped with their neighbours.
 std::size_t edit_distance(const std::string& from, const std::string& to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t index = 1; index < row.size(); ++index) {
-      const std::size_t replacing = diagonal + (letter == to[index - 1] ? 0 : 1);
-      diagonal = std::exchange(row[index], std::min({replacing, row[index] + 1, row[index - 1] + 1}));
+  std::vector cost(from.size() + 1, std::vector<std::size_t>(to.size() + 1));
+  for (std::size_t row = 0; row <= from.size(); ++row) {
+    for (std::size_t column = 0; column <= to.size(); ++column) {
+      std::size_t& least = cost[row][column] = row + column;
+      if (row == 0 || column == 0) continue;
+      const std::size_t replacing = cost[row - 1][column - 1] + (from[row - 1] == to[column - 1] ? 0 : 1);
+      least = std::min({replacing, cost[row - 1][column] + 1, cost[row][column - 1] + 1});
+      if (row > 1 && column > 1 && from[row - 1] == to[column - 2] && from[row - 2] == to[column - 1]) {
+        least = std::min(least, cost[row - 2][column - 2] + 1);
+      }
     }
   }
-  return row.back();
+  return cost.back().back();
 }
 
 class number_reader {
  public:
-  explicit number_reader(const std::string& typed) : typed_(typed), rest_(normal_name(typed)) {}
+  number_reader(const std::string& typed, bool is_bytes)
+      : typed_(typed), rest_(normal_name(typed)), is_bytes_(is_bytes) {}
 
-  std::int64_t read(bool is_bytes) {
+  std::int64_t read() {
     if (typed_.find('-') != std::string::npos) refuse("has a minus sign; a range is {from: 1, to: 8}");
     // In brackets, YAML splits 1,024 into 1 and 024.
     if (rest_.size() > 1 && rest_[0] == '0' && is_digit(rest_[1])) {
       refuse("starts with a zero; write numbers without commas");
     }
+
+    // 1_000 is one number, but in "1 2" a comma is missing.
+    const std::size_t blank = typed_.find_last_of(' ', typed_.find_last_of("0123456789"));
+    if (blank != std::string::npos && blank > typed_.find_first_of("0123456789")) refuse(expected());
     rest_.erase(std::remove(rest_.begin(), rest_.end(), '_'), rest_.end());
 
     take("+");
@@ -48,14 +54,16 @@ class number_reader {
       divisor = power(10, before - rest_.size());
     }
     if (take("e+") || take("e")) number = times(number, power(10, take_digits()));
-    number = times(number, take_unit(is_bytes));
-    if (!rest_.empty()) refuse(is_bytes ? "is not a size such as 4096, 64MiB or 1GB" : not_a_number);
+    number = times(number, take_unit());
+    if (!rest_.empty()) refuse(expected());
     if (number % divisor != 0) refuse("is not a whole number");
     return number / divisor;
   }
 
  private:
-  static constexpr const char* not_a_number = "is not a number such as 4096, 1e6 or 2^20";
+  const char* expected() const {
+    return is_bytes_ ? "is not a size such as 4096, 64MiB or 1GB" : "is not a number such as 4096, 1e6 or 2^20";
+  }
 
   static bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
@@ -69,21 +77,21 @@ class number_reader {
 
   /// Appends them to `number`.
   std::int64_t take_digits(std::int64_t number = 0) {
-    if (!is_digit(rest_[0])) refuse(not_a_number);
+    if (!is_digit(rest_[0])) refuse(expected());
     for (; is_digit(rest_[0]); rest_.erase(0, 1)) {
       if (__builtin_add_overflow(times(number, 10), rest_[0] - '0', &number)) refuse("is too large");
     }
     return number;
   }
 
-  std::int64_t take_unit(bool is_bytes) {
+  std::int64_t take_unit() {
     const std::size_t prefix = std::string_view("kmgt").find(rest_[0]);
     const bool has_prefix = prefix != std::string_view::npos;
     if (has_prefix) rest_.erase(0, 1);
     const bool is_binary = has_prefix && take("i");
-    const bool says_bytes = is_bytes && (take("bytes") || take("b"));
+    const bool says_bytes = is_bytes_ && (take("bytes") || take("b"));
     if (!has_prefix) return 1;
-    if (is_bytes && !is_binary && !says_bytes && rest_.empty()) {
+    if (is_bytes_ && !is_binary && !says_bytes && rest_.empty()) {
       refuse(fmt::format("is ambiguous: write {0}iB for powers of 1024, or {0}B for powers of 1000", "KMGT"[prefix]));
     }
     return power(is_binary ? 1024 : 1000, prefix + 1);
@@ -104,6 +112,7 @@ class number_reader {
 
   std::string typed_;
   std::string rest_;
+  bool is_bytes_;
 };
 
 }  // namespace
@@ -141,7 +150,7 @@ std::string unknown(const std::string& what, const std::string& typed, const std
   return message;
 }
 
-std::int64_t parse_number(const std::string& typed, bool is_bytes) { return number_reader(typed).read(is_bytes); }
+std::int64_t parse_number(const std::string& typed, bool is_bytes) { return number_reader(typed, is_bytes).read(); }
 
 std::string bytes_text(std::int64_t bytes) {
   const char* unit = "B";

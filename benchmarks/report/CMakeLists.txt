@@ -1,9 +1,14 @@
-# The report's tests. Those that run the simulator's program are skipped where it was not built.
-set(python ${PROJECT_SOURCE_DIR}/.venv/bin/python)
-add_test(NAME report WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMAND sh -c
-         "[ -x \"\${0%/*}/pytest\" ] && exec \"$0\" -m pytest; echo 'Skipped: run scripts/setup --tests'; exit ${skipped}"
-         ${python})
-set_tests_properties(report PROPERTIES LABELS simulator SKIP_RETURN_CODE ${skipped} TIMEOUT 600)
+# gpukit_add_pytest(<test name> [<VARIABLE>=<value>]...) runs the Python tests under the current folder.
+function(gpukit_add_pytest name)
+  set(skip "echo 'Skipped: scripts/setup --tests installs pytest'; exit ${skipped}")
+  add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+           COMMAND sh -c "[ -x \"$0/pytest\" ] && exec \"$0/python\" -m pytest -c \"$1\" .; ${skip}"
+                   ${PROJECT_SOURCE_DIR}/.venv/bin ${PROJECT_SOURCE_DIR}/benchmarks/report/pyproject.toml)
+  set_tests_properties(${name} PROPERTIES LABELS simulator SKIP_RETURN_CODE ${skipped} TIMEOUT 600 ENVIRONMENT "${ARGN}")
+endfunction()
+
 if(TARGET gpukit-bench-sim)
-  set_tests_properties(report PROPERTIES ENVIRONMENT GPUKIT_BENCH_SIM=$<TARGET_FILE:gpukit-bench-sim>)
+  gpukit_add_pytest(report GPUKIT_BENCH_SIM=$<TARGET_FILE:gpukit-bench-sim>)
+else()
+  gpukit_add_pytest(report)
 endif()

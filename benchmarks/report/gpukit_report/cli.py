@@ -9,7 +9,8 @@ from gpukit_report.errors import InputError
 
 # Each name is a module of this package. Only the chosen one is imported, because matplotlib takes a second to load.
 COMMANDS: dict[str, str] = {
-    # "name": "one line for --help",
+    "page": "Make one HTML page from the results of `gpukit-bench run`",
+    "compare": "List the changes beyond noise between two runs, and fail on a regression",
 }
 
 BAD_INPUT = 2  # as argparse has it, which leaves 1 for a command's own verdict

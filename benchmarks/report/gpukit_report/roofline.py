@@ -1,0 +1,107 @@
+"""The roofline: measured ceilings, and the kernels below them."""
+
+from collections.abc import Sequence
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+
+from gpukit_report import style, text
+from gpukit_report.charts import MARKERS, SIZE, Chart, add_legend, colour
+from gpukit_report.fleet import Figures, Model
+from gpukit_report.results import Measurement
+
+CAPTION = (
+    "The roofs are what the card reached when copying and when computing. A kernel under the slope is limited by "
+    "memory, and one under a flat roof by arithmetic."
+)
+
+
+def place_of(figure: Measurement) -> tuple[float, float] | None:
+    """FLOPs for each byte, and TFLOP/s."""
+    if figure.flops and figure.bytes and figure.median_microseconds and not figure.in_cache:
+        return figure.flops / figure.bytes, figure.flops / figure.median_microseconds / 1e6
+    return None
+
+
+def terabytes_per_second(figures: Figures) -> float:
+    return max(
+        (each.value / 1e3 for key, each in figures.items() if key.case == "copy" and not each.in_cache), default=0
+    )
+
+
+def roofs(figures: Figures) -> dict[str, float]:
+    found: dict[str, float] = {}
+    for key, figure in figures.items():
+        kind = (key.case, str(figure.parameters.get("type")))
+        name = {("fma", "fp32"): "FP32", ("matrix_unit", "fp16"): "FP16 matrix unit"}.get(kind)
+        if name and not figure.is_fallback:
+            name += ", tuned" * (key.series != "gpukit")
+            found[name] = max(figure.value, found.get(name, 0))
+    return found
+
+
+def kernels(figures: Figures) -> dict[str, tuple[float, float]]:
+    """The fastest point of each case, type and series."""
+    found: dict[str, tuple[float, float]] = {}
+    for key, figure in figures.items():
+        if key.case != "intensity" and (place := place_of(figure)):
+            words = (key.case, figure.parameters.get("type", ""), key.series.removeprefix("gpukit").strip())
+            name = " ".join(str(word) for word in words if word)
+            found[name] = max(place, found.get(name, place), key=lambda each: each[1])
+    return found
+
+
+def draw_roofs(axes: Axes, figures: Figures, span: tuple[float, float], line_colour: str, *, named: bool) -> None:
+    slope = terabytes_per_second(figures)
+    for name, roof in roofs(figures).items():
+        corners = [span[0], roof / slope, span[1]] if slope else list(span)
+        heights = [min(roof, slope * x) if slope else roof for x in corners]
+        axes.plot(corners, heights, color=line_colour, linewidth=1, linestyle="-" if name == "FP32" else "--")
+        if named:
+            label = f"{name}: {text.number(roof)}"
+            is_lower_of_two = f"{name}, tuned" in roofs(figures)
+            offset, side = (-3, "top") if is_lower_of_two else (2, "bottom")
+            axes.annotate(label, (span[1], roof), (0, offset), textcoords="offset points", ha="right", va=side)
+    if named and slope:
+        label = f"copy: {text.quantity(slope * 1e3, 'GB/s')}"
+        x = 8 * span[0]
+        axes.annotate(label, (x, slope * x), (-4, 8), textcoords="offset points", ha="right")
+
+
+def roofline_charts(models: Sequence[Model]) -> list[Chart]:
+    places = [place for model in models for figure in model.figures.values() if (place := place_of(figure))]
+    if not places:
+        return []
+    slopes = [terabytes_per_second(model.figures) for model in models]
+    ridges = [
+        roof / slope
+        for model, slope in zip(models, slopes, strict=True)
+        if slope
+        for roof in roofs(model.figures).values()
+    ]
+    intensities = [x for x, _ in places] + ridges
+    span = (min(intensities) / 2, max(intensities) * 8)
+
+    figure, axes = style.new_chart("Roofline", "FLOPs for each byte of device memory", "TFLOP/s", (2 * SIZE[0], 4.6))
+    legend: list[tuple[Artist, str]] = []
+    is_alone = len(models) == 1
+    for index, model in enumerate(models):
+        draw_roofs(axes, model.figures, span, style.MUTED if is_alone else colour(index), named=is_alone)
+        sweep = sorted(filter(None, (place_of(each) for key, each in model.figures.items() if key.case == "intensity")))
+        [line] = axes.plot([x for x, _ in sweep], [y for _, y in sweep], "o-", color=colour(index))
+        if sweep or not is_alone:
+            legend.append((line, "FP32 intensity sweep" if is_alone else text.shortened(model.label)))
+        for number, (name, (x, y)) in enumerate(kernels(model.figures).items(), 1):
+            marker = MARKERS[number % (len(MARKERS) - 1) + 1] if is_alone else "x"
+            [dot] = axes.plot(x, y, marker, markersize=6, color=colour(number if is_alone else index))
+            if is_alone:
+                legend.append((dot, text.shortened(name)))
+    axes.set(xscale="log", yscale="log", xlim=span)
+    axes.set_ymargin(0.1)
+    style.label_log_axis(axes.xaxis)
+    style.label_log_axis(axes.yaxis)
+    add_legend(figure, legend)
+    more = (
+        "" if is_alone else " Solid roofs are FP32 and dashed ones the FP16 matrix unit; crosses are the other cases."
+    )
+    return [Chart("roofline", CAPTION + more, figure)]

@@ -26,6 +26,17 @@ inline void enable_peer_access(int peer) {
 namespace detail {
 inline namespace GPUKIT_RUNTIME {
 
+/// Whether enable_peer_access can succeed.
+inline bool can_reach_peer([[maybe_unused]] int peer) {
+  int can = 1;
+#if !defined(GPUKIT_SIMULATE)
+  const int device = current_device();
+  if (peer != device)
+    check(GPUKIT_API(DeviceCanAccessPeer)(&can, device, peer), "asking about access to device ", peer);
+#endif
+  return can != 0;
+}
+
 /// Throws where a kernel would fault on `memory` and take the context with it. Only NVIDIA's runtime is known to tell.
 inline void check_reachable([[maybe_unused]] const char* call, [[maybe_unused]] const char* name,
                             [[maybe_unused]] const void* memory, [[maybe_unused]] stream_ref stream) {

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <gpukit/runtime/stream.hpp>
+
+namespace gpukit::detail {
+inline namespace GPUKIT_RUNTIME {
+
+/// The default stream under a handle that is not null, so that `measure` times in it and makes no stream of its own.
+/// Null where the runtime has no such handle; the stream that `measure` then makes is ordered with the default one.
+inline stream_ref named_default_stream() {
+#if GPUKIT_NVIDIA_TOOLKIT
+  return cudaStreamLegacy;
+#else
+  return {};
+#endif
+}
+
+}  // namespace GPUKIT_RUNTIME
+}  // namespace gpukit::detail

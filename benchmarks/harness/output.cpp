@@ -55,4 +55,11 @@ void output::write_with(const std::function<bool(std::FILE*)>& fill) const {
   throw std::system_error(cause, std::generic_category(), "cannot write " + path_);
 }
 
+std::string in_output_folder(const std::string& folder, const std::string& file_name) {
+  std::error_code failure;
+  fs::create_directories(folder, failure);
+  if (failure) throw std::system_error(failure, "cannot make the folder '" + folder + "'");
+  return fs::path(folder) / file_name;
+}
+
 }  // namespace bench

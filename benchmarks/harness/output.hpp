@@ -23,4 +23,7 @@ class output {
   int standard_output_ = -1;
 };
 
+/// The path of `file_name` in `folder`, which is made if it is missing.
+std::string in_output_folder(const std::string& folder, const std::string& file_name);
+
 }  // namespace bench

@@ -1,0 +1,157 @@
+// gpukit-bench hgemm generate: the contest's matrices, bit for bit as NumPy makes them.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <filesystem>
+#include <future>
+#include <random>
+#include <stdexcept>
+
+#include "harness/arguments.hpp"
+#include "harness/command.hpp"
+#include "harness/output.hpp"
+#include "hgemm/case_files.hpp"
+#include "versus/gemm/sets.hpp"
+
+namespace bench::hgemm {
+namespace {
+
+/// `numpy.random.seed(seed)`, then `uniform(0, 1).astype(float16)`, as the halves' bits.
+class numpy_uniform {
+ public:
+  explicit numpy_uniform(std::uint32_t seed) : twister_(seed) {}
+
+  std::uint16_t next() {
+    const std::uint64_t high = twister_() >> 5;
+    const std::uint64_t low = twister_() >> 6;
+    return to_half(high << 26 | low);
+  }
+
+ private:
+  /// Rounds `numerator` / 2^53 to nearest, ties to even. Going through float would round twice.
+  static std::uint16_t to_half(std::uint64_t numerator) {
+    constexpr int subnormal_shift = 53 - 24;
+    constexpr int significant_bits = 11;
+    const int shift = std::max(64 - __builtin_clzll(numerator | 1) - significant_bits, subnormal_shift);
+    const std::uint64_t just_under_half = (std::uint64_t{1} << (shift - 1)) - 1;
+    const std::uint64_t significand = (numerator + just_under_half + (numerator >> shift & 1)) >> shift;
+    // The significand's leading bit, and any carry out of it, count up the exponent.
+    return static_cast<std::uint16_t>(((shift - subnormal_shift) << 10) + significand);
+  }
+
+  std::mt19937 twister_;
+};
+
+void write_matrix(const output& to, matrix_size size, std::uint32_t seed, std::atomic<std::int64_t>& written) {
+  to.write_with([&](std::FILE* file) {
+    if (std::fwrite(format_header(size).data(), header_bytes, 1, file) != 1) return false;
+    numpy_uniform values(seed);
+    std::vector<std::uint16_t> piece;
+    for (std::int64_t left = size.elements(); left > 0; left -= static_cast<std::int64_t>(piece.size())) {
+      piece.resize(std::min<std::int64_t>(left, 1 << 20));
+      for (std::uint16_t& value : piece) value = values.next();
+      if (std::fwrite(piece.data(), element_bytes, piece.size(), file) != piece.size()) return false;
+      written += static_cast<std::int64_t>(piece.size());
+    }
+    return true;
+  });
+}
+
+struct wanted_case {
+  std::string folder;
+  matrix_size a;
+  matrix_size b;
+};
+
+wanted_case make_wanted(std::string folder, const gemm::gemm_case& shape) {
+  const auto size = [](std::int64_t rows, std::int64_t columns) {
+    const matrix_size made{static_cast<std::int32_t>(rows), static_cast<std::int32_t>(columns)};
+    if (made.is_absurd())
+      throw std::invalid_argument(fmt::format("{} x {} is too large for any device", rows, columns));
+    return made;
+  };
+  return {std::move(folder), size(shape.m, shape.k), size(shape.k, shape.n)};
+}
+
+void generate(const wanted_case& wanted) {
+  const output a_file(in_output_folder(wanted.folder, a_file_name));
+  const output b_file(in_output_folder(wanted.folder, b_file_name));
+  const std::uintmax_t bytes = wanted.a.file_bytes() + wanted.b.file_bytes();
+  if (const std::uintmax_t room = std::filesystem::space(wanted.folder).available; room < bytes) {
+    throw std::runtime_error(
+        fmt::format("{} takes {} bytes, but its disk has room for {}", wanted.folder, bytes, room));
+  }
+
+  // Each matrix is one sequence, so two threads are all that can help.
+  std::atomic<std::int64_t> written = 0;
+  const auto start = [&](const output& to, matrix_size size, std::uint32_t seed) {
+    return std::async(std::launch::async, write_matrix, std::cref(to), size, seed, std::ref(written));
+  };
+  std::future<void> matrices[] = {start(a_file, wanted.a, 42), start(b_file, wanted.b, 43)};
+  for (std::future<void>& matrix : matrices) {
+    while (matrix.wait_for(std::chrono::seconds(2)) == std::future_status::timeout) {
+      fmt::print("  {}%\n", 100 * written / (wanted.a.elements() + wanted.b.elements()));
+    }
+    matrix.get();
+  }
+}
+
+class generate_command : public command {
+  std::vector<option> options() override {
+    return {{"--case", &cases_, "Numbers from 1 to 10; all ten if not given"},
+            {"--M", &m_, "Rows of A. With --N and --K, one case of your own"},
+            {"--N", &n_, "Columns of B"},
+            {"--K", &k_, "Columns of A and rows of B"},
+            {"-o,--outdir", &outdir_,
+             "Gets a folder for each case (data/input), or with --M the two files (data/input/matrix_case)"}};
+  }
+
+  [[nodiscard]] bool needs_device() const override { return false; }
+
+  bool run(report& results) override {
+    const std::vector<wanted_case> cases = (m_ + n_ + k_).empty() ? contest_cases() : std::vector{own_case()};
+    for (std::size_t index = 0; index < cases.size(); ++index) {
+      const auto& [folder, a, b] = cases[index];
+      fmt::print("[{}/{}] {}: A is {} x {}, B is {} x {}\n", index + 1, cases.size(), folder, a.rows, a.columns, b.rows,
+                 b.columns);
+      generate(cases[index]);
+      results.results.push_back({{"folder", folder}, {"m", a.rows}, {"n", b.columns}, {"k", a.columns}});
+    }
+    fmt::print("Done.\n");
+    return true;
+  }
+
+  [[nodiscard]] wanted_case own_case() const {
+    if (m_.empty() || n_.empty() || k_.empty()) throw std::invalid_argument("give all of --M, --N and --K, or none");
+    if (!cases_.empty()) throw std::invalid_argument("give --case or --M, --N and --K, not both");
+    return make_wanted(outdir_.empty() ? "data/input/matrix_case" : outdir_,
+                       {whole_number("--M", m_, 1), whole_number("--N", n_, 1), whole_number("--K", k_, 1)});
+  }
+
+  [[nodiscard]] std::vector<wanted_case> contest_cases() const {
+    const std::vector<gemm::gemm_case> shapes = gemm::standard_set();
+    const auto count = static_cast<std::int64_t>(shapes.size());
+    const std::filesystem::path root = outdir_.empty() ? "data/input" : outdir_;
+    std::vector<wanted_case> chosen;
+    const auto add = [&](std::int64_t number) {
+      const gemm::gemm_case& shape = shapes[number - 1];
+      chosen.push_back(make_wanted(root / fmt::format("Case{}_{}", number, shape.shape()), shape));
+    };
+    for (const std::string& number : cases_) add(whole_number("--case", number, 1, count));
+    for (std::int64_t number = 1; cases_.empty() && number <= count; ++number) add(number);
+    return chosen;
+  }
+
+  std::vector<std::string> cases_;
+  std::string m_;
+  std::string n_;
+  std::string k_;
+  std::string outdir_;
+};
+
+const registration<generate_command> registered("hgemm generate", "Write the contest's matrices");
+
+}  // namespace
+}  // namespace bench::hgemm

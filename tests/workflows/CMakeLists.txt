@@ -1,0 +1,26 @@
+# The contest kit and the transfer test, each also linked with a part that misbehaves.
+foreach(runtime IN LISTS runtimes)
+  string(REPLACE GPU "" suffix ${runtime})
+  string(REPLACE SIMULATOR -sim suffix "${suffix}")
+  if(TARGET hgemm_referee${suffix} AND (suffix OR platform STREQUAL "nvidia"))
+    gpukit_add_program(hgemm-cheats${suffix} ${runtime} cheating_kernel.cu)
+    target_link_libraries(hgemm-cheats${suffix} PRIVATE hgemm_commands hgemm_referee${suffix})
+  endif()
+endforeach()
+
+if(TARGET hgemm-cheats)
+  add_test(NAME workflows-cheats-gpu COMMAND ${if_gpu} bash ${CMAKE_CURRENT_SOURCE_DIR}/cheats.sh $<TARGET_FILE:hgemm-cheats>)
+  set_tests_properties(workflows-cheats-gpu PROPERTIES LABELS gpu RESOURCE_LOCK gpu SKIP_RETURN_CODE ${skipped} TIMEOUT 600)
+endif()
+gpukit_add_run(workflows-transfer-gpu GPU gpukit-bench transfer -t all --method both --ub-size 3 16 --loop-count 2)
+
+if(TARGET gpukit-bench-sim)
+  set(transfer ${PROJECT_SOURCE_DIR}/benchmarks/transfer)
+  gpukit_add_program(transfer-faults-sim SIMULATOR faulty_hardware.cpp ${transfer}/command.cu ${transfer}/sweep.cpp)
+  target_link_libraries(transfer-faults-sim PRIVATE bench_platform-sim)
+  target_compile_options(transfer-faults-sim PRIVATE -O0)
+
+  gpukit_add_script(workflows-hgemm hgemm.sh $<TARGET_FILE:gpukit-bench-sim> $<TARGET_FILE:hgemm_compare-sim>)
+  gpukit_add_script(workflows-cheats-sim cheats.sh $<TARGET_FILE:hgemm-cheats-sim>)
+  gpukit_add_script(workflows-transfer transfer.sh $<TARGET_FILE:gpukit-bench-sim> $<TARGET_FILE:transfer-faults-sim>)
+endif()

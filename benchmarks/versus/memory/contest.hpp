@@ -76,4 +76,21 @@ class memory_command : public command {
   std::int64_t kibibytes_ = is_simulated ? 64 : 256 << 10;
 };
 
+/// Runs `Command::run_sets<Vendor>(contest&)` for the chosen vendor.
+template <class Command>
+class command_of_sets : public memory_command {
+ protected:
+  using memory_command::memory_command;
+
+ private:
+  bool run(report& results) override {
+    check_options(results);
+    contest bench(results);
+    return with_vendor([&](auto vendor) {
+      static_cast<const Command&>(*this).template run_sets<decltype(vendor)>(bench);
+      return bench.passed();
+    });
+  }
+};
+
 }  // namespace bench::memory

@@ -95,19 +95,9 @@ class large_copies {
   copy_ground ground_;
 };
 
-class copy_command : public memory_command {
+class copy_command : public command_of_sets<copy_command> {
  public:
-  copy_command() : memory_command({"sizes", "misaligned", "pitched", "transposed"}) {}
-
- private:
-  bool run(report& results) override {
-    check_options(results);
-    contest bench(results);
-    return with_vendor([&](auto vendor) {
-      run_sets<decltype(vendor)>(bench);
-      return bench.passed();
-    });
-  }
+  copy_command() : command_of_sets({"sizes", "misaligned", "pitched", "transposed"}) {}
 
   template <class Vendor>
   void run_sets(contest& bench) const {

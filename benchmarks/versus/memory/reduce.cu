@@ -206,19 +206,9 @@ void rate_matrices(large_reductions<Vendor>& reductions) {
   }
 }
 
-class reduce_command : public memory_command {
+class reduce_command : public command_of_sets<reduce_command> {
  public:
-  reduce_command() : memory_command({"sizes", "types", "rows", "columns"}) {}
-
- private:
-  bool run(report& results) override {
-    check_options(results);
-    contest bench(results);
-    return with_vendor([&](auto vendor) {
-      run_sets<decltype(vendor)>(bench);
-      return bench.passed();
-    });
-  }
+  reduce_command() : command_of_sets({"sizes", "types", "rows", "columns"}) {}
 
   template <class Vendor>
   void run_sets(contest& bench) const {

@@ -1,4 +1,4 @@
-// gpukit-bench run: measures a suite's points one by one, and saves the results after each.
+// gpukit-bench run: measures a suite's points one by one, and saves the results as it goes.
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -47,7 +47,7 @@ class session {
     try {
       while (finished_ < plan_.steps.size()) run_next_step();
     } catch (...) {
-      worker_.reset();
+      save();
       print_summary();
       throw;
     }
@@ -97,7 +97,9 @@ class session {
     ++counts_[status];
     ++finished_;
     results_.results.insert(results_.results.end(), rows.begin(), rows.end());
-    save();
+    // Each save writes all rows again, which after every point of a long sweep would outlast the measuring.
+    const bool ends_case = finished_ == plan_.steps.size() || plan_.steps[finished_].definition != next.definition;
+    if (ends_case || seconds() > saved_at_ + 2) save();
 
     const std::string total = std::to_string(plan_.steps.size());
     fmt::print("{}[{:>{}}/{}] {:<44} {}\n", prefix(), finished_, total.size(), total,
@@ -128,6 +130,7 @@ class session {
                         {"all_checks_passed", has_passed()}};
     files_.save(results_);
     results_.summary.pop_back();  // the harness adds its own for --json
+    saved_at_ = seconds();
   }
 
   [[nodiscard]] std::string prefix() const { return place_.ranks > 1 ? fmt::format("rank {}: ", place_.rank) : ""; }
@@ -147,6 +150,7 @@ class session {
   result_files files_;
   std::optional<worker> worker_;
   std::size_t finished_ = 0;
+  double saved_at_ = 0;
   /// Points by status.
   std::map<std::string, int> counts_;
 };

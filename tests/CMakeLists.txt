@@ -64,6 +64,8 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
+add_subdirectory(cases)
+
 if(GPUKIT_SANITIZE AND TARGET simulator-checks-sim)
   # UBSan would stop at the planted misalignment before the simulator does.
   target_compile_options(simulator-checks-sim PRIVATE -fno-sanitize=alignment)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -28,6 +29,22 @@ void add_case(definition added) {
   const auto comes_later = [&](const definition& other) { return place_of(other) > place_of(added); };
   const auto place = std::find_if(cases.begin(), cases.end(), comes_later);
   cases.insert(place, std::move(added));
+}
+
+definition named_after(const char* file) {
+  const std::filesystem::path path(file);
+  definition made;
+  made.name = path.stem();
+  made.group = path.parent_path().filename();
+  return made;
+}
+
+rejected_case::rejected_case(const char* file, const char* message) noexcept {
+  definition made = named_after(file);
+  made.summary = "The compiler rejected this case";
+  made.build_error = message;
+  made.run = [message](const point&, const run_options&) { return outcome{status::build_failure, message}; };
+  add_case(std::move(made));
 }
 
 }  // namespace bench::cases

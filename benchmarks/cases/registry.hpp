@@ -51,6 +51,8 @@ struct run_options {
   bool tuned = false;
   /// Whose traits the simulator uses. Empty for `bench::chosen_vendor`.
   std::string vendor = {};
+  /// Changes one element of each answer before its check, which shows that the check can fail.
+  bool damages_answers = false;
 };
 
 inline std::vector<std::string> mode_names() { return {"stream", "single", "mixed", "sustained", "graph"}; }
@@ -74,5 +76,13 @@ const std::vector<definition>& all_cases();
 
 /// For a case's file to call as the program starts.
 void add_case(definition added);
+
+/// A definition with the name and the group that follow from the path of a case's file, and nothing else.
+definition named_after(const char* file);
+
+/// What the build compiles in the place of a case that the compiler rejects.
+struct rejected_case {
+  rejected_case(const char* file, const char* message) noexcept;
+};
 
 }  // namespace bench::cases

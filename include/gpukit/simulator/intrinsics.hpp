@@ -29,6 +29,17 @@ inline __half __float2half_rn(float value) { return value; }
 inline float __bfloat162float(__nv_bfloat16 value) { return value; }
 inline __nv_bfloat16 __float2bfloat16(float value) { return value; }
 
+struct __half2 {
+  __half x;
+  __half y;
+};
+inline __half2 __float2half2_rn(float value) { return {value, value}; }
+inline float __low2float(__half2 pair) { return pair.x; }
+inline float __high2float(__half2 pair) { return pair.y; }
+inline __half2 __hfma2(__half2 left, __half2 right, __half2 addend) {
+  return {fmaf(left.x, right.x, addend.x), fmaf(left.y, right.y, addend.y)};
+}
+
 inline unsigned __float_as_uint(float value) { return bits_of(value); }
 inline int __float_as_int(float value) { return static_cast<int>(bits_of(value)); }
 inline float __uint_as_float(unsigned bits) { return float_from(bits); }

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <gpukit/timing/peaks.hpp>
+
+#include "cases/support/figure.hpp"
+
+namespace bench::cases {
+
+/// Operations or bytes a second at that clock. Zero where it is not known: gpukit has the rates of NVIDIA's chips.
+inline double peak_of(limit part, const gpukit::device_properties& device,
+                      const gpukit::detail::device_ratings& rated) {
+  if (part == limit::none) return 0;
+  if (part == limit::memory) return rated.bytes_per_second;
+  if (part == limit::matrix) return gpukit::detail::peak_flops(gpukit::arithmetic::fp16, device, rated);
+
+  struct chip {
+    int compute_capability;
+    /// For a multiprocessor and a clock, in the order of `limit`, and without the matrix unit.
+    std::array<int, 6> rates;
+  };
+  constexpr std::array<chip, 8> chips{{{60, {256, 128, 64, 0, 16, 128}},
+                                       {61, {4, 256, 8, 0, 32, 128}},
+                                       {70, {256, 128, 64, 128, 16, 128}},
+                                       {75, {256, 128, 4, 128, 16, 64}},
+                                       {80, {512, 128, 64, 128, 16, 128}},
+                                       {86, {256, 256, 4, 128, 16, 128}},
+                                       {89, {256, 256, 4, 128, 16, 128}},
+                                       {90, {512, 256, 128, 128, 16, 128}}}};
+  for (const chip& known : chips) {
+    if (known.compute_capability != device.compute_capability) continue;
+    return 1e6 * rated.megahertz * device.multiprocessors * known.rates.at(static_cast<std::size_t>(part));
+  }
+  return 0;
+}
+
+}  // namespace bench::cases

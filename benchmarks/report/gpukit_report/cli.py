@@ -11,6 +11,8 @@ from gpukit_report.errors import InputError
 COMMANDS: dict[str, str] = {
     "page": "Make one HTML page from the results of `gpukit-bench run`",
     "compare": "List the changes beyond noise between two runs, and fail on a regression",
+    "hgemm": "Plot the contest kit's speeds and scores",
+    "transfer": "Plot the transfer test's bandwidth against size",
 }
 
 BAD_INPUT = 2  # as argparse has it, which leaves 1 for a command's own verdict

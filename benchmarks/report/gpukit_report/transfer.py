@@ -1,0 +1,113 @@
+"""Bandwidth against size from a folder of the transfer test's files, by blocks and by UB size."""
+
+import argparse
+import math
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+
+from gpukit_report import style
+from gpukit_report.errors import InputError
+from gpukit_report.transfer_file import Point, read_points
+
+PANELS_IN_A_ROW = 3
+
+# A panel's lines, by the value that tells them apart.
+Lines = dict[float, list[Point]]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-d", "--dir", type=Path, default=Path("output"), help="has the CSV files; gets picture/")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """A file that cannot be read costs the others nothing."""
+    folder: Path = arguments.dir
+    paths = [path for path in sorted(folder.glob("[!.~]*")) if path.suffix.lower() == ".csv"]
+    if not paths:
+        raise InputError(f"there is no CSV file in {folder}; `gpukit-bench transfer` writes them")
+
+    staged: dict[str, list[Point]] = {}
+    direct: dict[str, list[Point]] = {}
+    unread = 0
+    for path in paths:
+        try:
+            (direct if path.stem.endswith("_direct") else staged)[path.stem.removesuffix("_direct")] = read_points(path)
+        except (InputError, OSError) as failure:
+            print(f"error: {failure}", file=sys.stderr)
+            unread += 1
+
+    for name in sorted(staged | direct):
+        for kind, draw in (("blocks", by_blocks), ("ub", by_ub_size)):
+            picture = folder / "picture" / f"{name}_by_{kind}.png"
+            style.save(draw(name, staged.get(name, []), direct.get(name, [])), picture)
+            print(f"Wrote {picture}")
+    if unread:
+        raise InputError(f"{unread} of {len(paths)} files could not be read")
+    return 0
+
+
+def grouped(points: Iterable[Point], key: Callable[[Point], float]) -> Lines:
+    groups = defaultdict(list)
+    for point in sorted(points):
+        groups[key(point)].append(point)
+    return dict(sorted(groups.items()))
+
+
+def ub_text(kilobytes: float) -> str:
+    return f"UB {kilobytes:g} KB" if kilobytes else "no UB"
+
+
+def blocks_text(blocks: float) -> str:
+    return "1 block" if blocks == 1 else f"{blocks:g} blocks"
+
+
+def by_blocks(name: str, staged: list[Point], direct: list[Point]) -> Figure:
+    """A panel for each UB size, and one for the direct method."""
+    panels = {f"staged, {ub_text(ub)}": points for ub, points in grouped(staged, lambda point: point.ub).items()}
+    panels |= {"direct": direct} if direct else {}
+    lines = {title: grouped(points, lambda point: point.blocks) for title, points in panels.items()}
+    return draw_panels(f"{name}: bandwidth by blocks", lines, blocks_text, "blocks")
+
+
+def by_ub_size(name: str, staged: list[Point], direct: list[Point]) -> Figure:
+    """A panel for each method, at its largest number of blocks."""
+    lines = {}
+    for method, points in (("staged", staged), ("direct", direct)):
+        if points:
+            blocks, widest = grouped(points, lambda point: point.blocks).popitem()
+            lines[f"{method}, {blocks_text(blocks)}"] = grouped(widest, lambda point: point.ub)
+    return draw_panels(f"{name}: bandwidth by UB size", lines, ub_text, "UB, KB")
+
+
+def draw_panels(title: str, panels: dict[str, Lines], label: Callable[[float], str], scale_label: str) -> Figure:
+    """The panels share their axes and colours. Too many lines for a legend get a colour scale."""
+    columns = min(len(panels), PANELS_IN_A_ROW)
+    rows = math.ceil(len(panels) / columns)
+    figure = Figure(figsize=(2 + 4.5 * columns, 4 * rows), layout="constrained")
+    figure.suptitle(title, x=0.01, horizontalalignment="left", fontweight="bold", fontsize=12)
+    values = sorted({value for lines in panels.values() for value in lines})
+    shade = Normalize(values[0], values[-1])
+    scale = ScalarMappable(shade, "viridis")
+    has_legend = len(values) <= len(style.COLOURS)
+
+    for place, (heading, lines) in enumerate(panels.items(), 1):
+        first = figure.axes[0] if figure.axes else None
+        axes = figure.add_subplot(rows, columns, place, sharex=first, sharey=first)
+        axes.set(title=heading, xlabel="size for each block", ylabel="GB/s", xscale="log")
+        for value, points in lines.items():
+            colour = style.COLOURS[values.index(value)] if has_legend else scale.cmap(shade(value))
+            sizes, bandwidths = [point.size for point in points], [point.bandwidth for point in points]
+            axes.plot(sizes, bandwidths, "o-", color=colour, label=label(value))
+        style.label_log_axis(axes.xaxis, as_bytes=True)
+        if has_legend:
+            axes.legend(loc="upper left")
+    figure.axes[0].set_ylim(bottom=0)
+    if not has_legend:
+        figure.colorbar(scale, ax=figure.axes, label=scale_label)
+    return figure

@@ -30,19 +30,23 @@ int most_blocks(int ub_bytes) {
   });
 }
 
-/// Holds the blocks' clock against the timer. Delays only lengthen a spin, so the shortest counts.
+/// Holds the blocks' clock against the timer. A launch's own time drops out of the difference between two spins.
 double ticks_per_microsecond() {
   if (is_simulated) return 1000;
-  constexpr std::chrono::nanoseconds ticks(10'000'000);
   gpukit::event_timer timer;
-  gpukit::microseconds shortest = gpukit::microseconds::max();
-  for (int round = 0; round < 4; ++round) {
-    timer.start({});
-    gpukit::detail::spin(ticks, {});
-    timer.stop();
-    shortest = std::min<gpukit::microseconds>(shortest, timer.elapsed());
-  }
-  return static_cast<double>(ticks.count()) / shortest.count();
+  const auto time_of = [&](std::int64_t ticks) {
+    gpukit::microseconds shortest = gpukit::microseconds::max();
+    for (int round = 0; round < 4; ++round) {
+      timer.start({});
+      gpukit::detail::spin(std::chrono::nanoseconds(ticks), {});
+      timer.stop();
+      shortest = std::min<gpukit::microseconds>(shortest, timer.elapsed());
+    }
+    return shortest.count();
+  };
+  constexpr std::int64_t few = 1'000'000;
+  constexpr std::int64_t many = 11'000'000;
+  return (many - few) / (time_of(many) - time_of(few));
 }
 
 void enqueue(const job& work) {

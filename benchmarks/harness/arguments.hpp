@@ -14,8 +14,9 @@ namespace bench {
 inline std::int64_t whole_number(std::string_view option, std::string_view text, std::int64_t least,
                                  std::int64_t most = INT32_MAX) {
   std::int64_t value = 0;
-  const char* const end = text.data() + text.size();
-  const auto [after, failure] = std::from_chars(text.data(), end, value);
+  const char* const first = text.data();
+  const char* const end = first + text.size();
+  const auto [after, failure] = std::from_chars(first, end, value);
   if (failure == std::errc() && after == end && value >= least && value <= most) return value;
   throw std::invalid_argument(
       fmt::format("{} is '{}', but must be a whole number from {} to {}", option, text, least, most));

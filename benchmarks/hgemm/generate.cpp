@@ -50,7 +50,7 @@ void write_matrix(const output& to, matrix_size size, std::uint32_t seed, std::a
     numpy_uniform values(seed);
     std::vector<std::uint16_t> piece;
     for (std::int64_t left = size.elements(); left > 0; left -= static_cast<std::int64_t>(piece.size())) {
-      piece.resize(std::min<std::int64_t>(left, 1 << 20));
+      piece.resize(std::min<std::int64_t>(left, 1 << 17));
       for (std::uint16_t& value : piece) value = values.next();
       if (std::fwrite(piece.data(), element_bytes, piece.size(), file) != piece.size()) return false;
       written += static_cast<std::int64_t>(piece.size());

@@ -39,7 +39,8 @@ matrix upload(const matrix_file& file) {
 /// What a run calls. With both it holds two products.
 enum class entrants : std::uint8_t { reference, custom, both };
 
-const contest_case& admitted(const contest_case& given, entrants running) {
+/// Returns the case if it can run here.
+contest_case admitted(const contest_case& given, entrants running) {
   const gemm::gemm_case shape{given.m(), given.n(), given.k()};
   const double second_product = running == entrants::both ? 1.0 * element_bytes * given.m() * given.n() : 0;
   // The timer's cache flush takes three times L2, and cuBLAS its workspaces.
@@ -106,7 +107,7 @@ class arena {
     return number_.to_vector().front();
   }
 
-  const contest_case& given_;
+  contest_case given_;
   matrix a_;
   matrix b_;
   matrix c_;

@@ -106,7 +106,7 @@ def draw_panels(title: str, panels: dict[str, Lines], label: Callable[[float], s
             axes.plot(sizes, bandwidths, "o-", color=colour, label=label(value))
         style.label_log_axis(axes.xaxis, as_bytes=True)
         if has_legend:
-            axes.legend(loc="upper left")
+            axes.legend()
     figure.axes[0].set_ylim(bottom=0)
     if not has_legend:
         figure.colorbar(scale, ax=figure.axes, label=scale_label)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: headers_alone.sh CXX [CUDA_INCLUDE_FOLDER]
-# Each header compiles as the only one of a file: for the simulator, or on the real runtime if the folder is given.
+# Each header compiles with nothing but what it includes: for the simulator, or on the real runtime if the folder is given.
 # shellcheck source=../support/expect.sh
 source "$(dirname "$0")/../support/expect.sh"
 compile=("$1" -std=c++17 -Wall -Wextra -Werror -I"$root/include")
@@ -10,16 +10,36 @@ if (($# > 1)); then
   compile+=(-isystem "$2")
   headers=(gpukit/*.hpp gpukit/runtime/{cuda,gpu_api}.hpp)
 else
-  # What the simulator itself includes from outside gpukit is parsed once, which makes this several times quicker.
   compile+=(-DGPUKIT_SIMULATE=nvidia)
-  grep -hE '^#include <(boost/.*|[a-z_]*)>' gpukit/simulator/{scheduler,fiber,memory,order}.hpp >"$work/common.hpp"
-  succeeds "${compile[@]}" "$work/common.hpp"
-  compile+=(-include "$work/common.hpp")
   mapfile -t headers < <(find gpukit -name '*.hpp' | grep -Ev 'runtime/(cuda|hip|gpu_api)\.hpp')
 fi
 
+# The backend is most of the work, so it is precompiled for the headers that include it anyway.
+backend=gpukit/runtime/backend.hpp
+echo "#include <$backend>" >"$work/backend.hpp"
+succeeds "${compile[@]}" -x c++-header "$work/backend.hpp"
+
+declare -A includes
 for header in "${headers[@]}"; do
-  echo "#include <$header>" >"$work/alone.cpp"
-  succeeds "${compile[@]}" -fsyntax-only "$work/alone.cpp"
+  succeeds "${compile[@]}" -MM -MG -nostdinc -x c++ "$header"
+  includes[$header]=$output
+  echo "${#output} $header" >>"$work/sizes"
 done
-echo "${#headers[@]} headers compile alone"
+mapfile -t headers < <(sort -n "$work/sizes" | cut -d' ' -f2)
+
+# A header learns nothing from one that it includes itself, so it can follow that one in its file.
+last=()  # of each file
+for header in "${headers[@]}"; do
+  for ((file = ${#last[@]} - 1; file >= 0; --file)); do
+    [[ ${includes[$header]} == *"${last[file]}"* ]] && break
+  done
+  if ((file < 0)); then
+    file=${#last[@]}
+    [[ ${includes[$header]} != *"$backend"* ]] || echo '#include "backend.hpp"' >"$work/$file.cpp"
+  fi
+  echo "#include <$header>" >>"$work/$file.cpp"
+  last[file]=$header
+done
+
+for file in "$work"/*.cpp; do succeeds "${compile[@]}" -fsyntax-only "$file"; done
+echo "${#headers[@]} headers compile alone, in ${#last[@]} files"

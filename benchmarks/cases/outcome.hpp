@@ -44,7 +44,7 @@ struct measurement {
   double precision = 0;
   int samples = 0;
   int calls_per_sample = 0;
-  /// The time is partly the host's, which varies far more between runs than the device's.
+  /// The time is partly the host's or its link's, which vary far more between runs than the device's.
   bool includes_host_time = false;
 
   /// Empty where the device has no clock to read.

@@ -1,9 +1,7 @@
 #include "cases/registry.hpp"
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
-#include <string_view>
 #include <tuple>
 #include <utility>
 
@@ -16,7 +14,7 @@ std::vector<definition>& registry() {
 }
 
 auto place_of(const definition& which) {
-  constexpr std::array<std::string_view, 4> groups{"compute", "memory", "op", "algorithm"};
+  const std::vector<std::string> groups = group_names();
   return std::tuple(std::find(groups.begin(), groups.end(), which.group) - groups.begin(), which.group, which.name);
 }
 

@@ -57,10 +57,13 @@ struct run_options {
 
 inline std::vector<std::string> mode_names() { return {"stream", "single", "mixed", "sustained", "graph"}; }
 
+/// In the order in which they run. A program with a single case has empty ones.
+inline std::vector<std::string> group_names() { return {"compute", "memory", "op", "algorithm"}; }
+
 struct definition {
   /// The stem of its file, unique among all groups.
   std::string name;
-  /// Its folder: compute, memory, op or algorithm.
+  /// Its folder.
   std::string group;
   std::string summary;
   std::vector<parameter> parameters;
@@ -71,7 +74,7 @@ struct definition {
   std::function<outcome(const point&, const run_options&)> run;
 };
 
-/// The cases in this program: by group in the order above, then by name.
+/// The cases in this program: by group, then by name.
 const std::vector<definition>& all_cases();
 
 /// For a case's file to call as the program starts.

@@ -164,7 +164,7 @@ std::vector<step> read_steps(const node& entries, const std::vector<cases::defin
   std::set<std::pair<std::string, cases::point>> seen;
   for (const node& each : entries.children) {
     const node entry = read_entry(each);
-    bool is_known = false;
+    bool is_known = contains(cases::group_names(), entry.key) && entry.children.empty();
     for (const cases::definition& which : known) {
       if (!contains(names_of(which), entry.key)) continue;
       is_known = true;

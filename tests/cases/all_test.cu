@@ -10,9 +10,14 @@
 #include "cases/case.hpp"
 #include "support/catch.hpp"
 
-namespace {
+namespace bench::cases {
 
-using namespace bench::cases;
+/// Writes `value` to every element but the one at `gap`.
+static __global__ void fill_around(float* out, std::int64_t count, float value, std::int64_t gap) {
+  if (thread_index() < count && thread_index() != gap) out[thread_index()] = value;
+}
+
+namespace {
 
 std::vector<point> points_of(const definition& which, scale wanted) {
   std::vector<point> points(1);
@@ -60,8 +65,8 @@ std::string reason_to_skip(const definition& which, const point& values, bool ha
   };
   if (has("type", "fp64") && !has_fp64) return "no fp64";
   if (GPUKIT_NVIDIA_TOOLKIT != 0) return {};
-  if (has("method", "graph") && bench::is_simulated) return "no graphs";
-  return values.count("items") == 1 && which.group == "algorithm" && bench::is_simulated ? "no CUB" : "";
+  if (has("method", "graph") && is_simulated) return "no graphs";
+  return values.count("items") == 1 && which.group == "algorithm" && is_simulated ? "no CUB" : "";
 }
 
 void require_sound(const outcome& result) {
@@ -78,11 +83,11 @@ void require_sound(const outcome& result) {
 
 /// Other vendors' toolkits may lack CUB and graphs.
 bool may_be_skipped(const outcome& result) {
-  return !bench::is_simulated && GPUKIT_NVIDIA_TOOLKIT == 0 && result.status == status::skipped;
+  return !is_simulated && GPUKIT_NVIDIA_TOOLKIT == 0 && result.status == status::skipped;
 }
 
 TEST_CASE("Every case passes its check under every vendor, or is skipped with its reason") {
-  bench::for_each_vendor([](auto vendor) {
+  for_each_vendor([](auto vendor) {
     for (const definition& which : all_cases()) {
       if (is_planted(which)) continue;
       for (const point& values : points_of(which, scale::small)) {
@@ -190,11 +195,6 @@ TEST_CASE("GEMM takes the PTX-free path unless tuned, and owns up to a fallback"
 }
 #endif
 
-/// Writes `value` to every element but the one at `gap`.
-__global__ void fill_around(float* out, std::int64_t count, float value, std::int64_t gap) {
-  if (thread_index() < count && thread_index() != gap) out[thread_index()] = value;
-}
-
 void run_planted(trial& here) {
   if (here.is("fault", "throws")) throw std::runtime_error("planted");
   const auto out = here.output<float>(50'000);
@@ -233,3 +233,4 @@ TEST_CASE("A faulty case fails with the cause") {
 }
 
 }  // namespace
+}  // namespace bench::cases

@@ -60,7 +60,7 @@ struct benchmark {
   static constexpr const char* summary = "A sparse matrix in compressed rows times a vector";
   static parameter_list parameters() {
     return {count("rows", {1, 1 << 28}, {1 << 21}, {1 << 18, 1 << 21}, {70}),
-            count("row_length", {1, band / 2}, {8, 32}, powers(4, 256), {3, 300})};
+            count("row_length", {1, band / 2}, {8, 32}, powers(4, 128), {3, 300})};
   }
 
   template <class Vendor>

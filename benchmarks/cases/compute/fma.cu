@@ -12,7 +12,7 @@ constexpr int rounds = is_simulated ? 2 : 40;
 template <class T>
 struct scalar {
   static constexpr int lanes = 1;
-  GPUKIT_DEVICE static T from(unsigned value) { return static_cast<T>(value); }
+  GPUKIT_DEVICE static T from(unsigned value, unsigned /*second_lane*/) { return static_cast<T>(value); }
   GPUKIT_DEVICE static T multiply_add(T x, T y, T z) { return x * y + z; }
   GPUKIT_DEVICE static unsigned total(T value) { return static_cast<unsigned>(value); }
 };
@@ -20,21 +20,25 @@ struct scalar {
 /// Half runs at its full rate only in pairs.
 struct half_pair {
   static constexpr int lanes = 2;
-  GPUKIT_DEVICE static __half2 from(unsigned value) { return __float2half2_rn(static_cast<float>(value)); }
+  GPUKIT_DEVICE static __half2 from(unsigned low, unsigned high) {
+    return {convert<__half>(low), convert<__half>(high)};
+  }
   GPUKIT_DEVICE static __half2 multiply_add(__half2 x, __half2 y, __half2 z) { return __hfma2(x, y, z); }
   GPUKIT_DEVICE static unsigned total(__half2 pair) {
     return static_cast<unsigned>(__low2float(pair) + __high2float(pair));
   }
 };
 
-/// `factor` and `addend` are 1, which the compiler must not know.
+/// The compiler must not know that the ones are 1, or even equal: NVIDIA's second fp16 pipe takes no pair that is one
+/// value twice.
 template <class Number>
 __global__ void __launch_bounds__(block_size)
-    fma_kernel(const unsigned* starts, unsigned factor, unsigned addend, unsigned* totals) {
-  const auto y = Number::from(factor);
-  const auto z = Number::from(addend);
-  decltype(Number::from(0)) x[chains];
-  for (int chain = 0; chain < chains; ++chain) x[chain] = Number::from(starts[thread_index()] + chain);
+    fma_kernel(const unsigned* starts, unsigned one, unsigned other_one, unsigned* totals) {
+  const auto y = Number::from(one, other_one);
+  const auto z = Number::from(other_one, one);
+  const unsigned start = starts[thread_index()];
+  decltype(Number::from(0, 0)) x[chains];
+  for (int chain = 0; chain < chains; ++chain) x[chain] = Number::from(start + chain, start + chains - 1 - chain);
   GPUKIT_NO_UNROLL
   for (int round = 0; round < rounds; ++round) {
     GPUKIT_UNROLL

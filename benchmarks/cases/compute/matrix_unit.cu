@@ -81,7 +81,7 @@ struct benchmark {
     };
     here.expect(products, product_at, {1e-4});
 
-    const figure rate = arithmetic(2.0 * rounds * atom::k * products.size, limit::matrix);
+    const figure rate = arithmetic(2.0 * rounds * atom::k * products.size, limit::matrix).resting();
     here.measure(along_default_atom<plain, Input>(rate), [&](stream_ref stream) {
       gpukit::launch<Vendor>(atom_kernel<Vendor, atom>, cover(threads, stream), a.data, b.data, products.data);
     });

@@ -35,7 +35,8 @@ struct benchmark {
     stream_ref().synchronize();
     here.expect(arrived, [&](std::int64_t i) { return source[i]; });
 
-    here.measure(bandwidth(source.bytes(), limit::none).along("runtime").only_in("stream"), [&](stream_ref stream) {
+    const figure rate = bandwidth(source.bytes(), limit::none).along("runtime").only_in("stream").through_host();
+    here.measure(rate, [&](stream_ref stream) {
       enqueue_copy(is_upload ? arrived.data : host, is_upload ? host : source.data, source.size, stream);
       // The host does part of a pageable copy itself, and that part has to be timed too.
       if (!is_pinned) stream.synchronize();

@@ -21,7 +21,7 @@ void measure_gpukit(trial& here, const figure& rate, int n, const T* a_data, con
 struct benchmark {
   static constexpr const char* summary = "Matrix multiplication beside the vendor's BLAS";
   static parameter_list parameters() {
-    return {choice("type", {"fp16", "fp32"}), count("n", {1, 1 << 16}, {1024, 2048, 4096}, powers(256, 16'384), {40})};
+    return {choice("type", {"fp16", "fp32"}), count("n", {1, 1 << 16}, powers(1024, 8192), powers(256, 16'384), {40})};
   }
 
   template <class Vendor>
@@ -45,7 +45,8 @@ struct benchmark {
     const double error = is_half ? 0x1p-8 : 0x1p-21 * std::sqrt(n);
     here.expect(c, product_at, {error, error * std::sqrt(n) / 3});
 
-    const figure rate = arithmetic(2.0 * n * c.size, is_half ? limit::matrix : limit::fp32).moving(3 * c.bytes());
+    const figure rate =
+        arithmetic(2.0 * n * c.size, is_half ? limit::matrix : limit::fp32).moving(3 * c.bytes()).resting();
     measure_gpukit<without_ptx<Vendor>>(here, rate, n, a.data, b.data, c.data);
     // Unrounded floats take the same kernel with PTX as without.
     if constexpr (Vendor::allows_ptx && is_half) {

@@ -39,6 +39,8 @@ struct figure {
   bool is_fallback = false;
   /// Null for the mode that the run asks for.
   const char* mode = nullptr;
+  bool rests = false;
+  bool depends_on_host = false;
 
   /// Bytes that a call has to read from device memory and write to it.
   [[nodiscard]] figure moving(double count) const { return with(&figure::bytes, count); }
@@ -52,6 +54,11 @@ struct figure {
   }
   /// For a case that has a meaning in this timing mode only.
   [[nodiscard]] figure only_in(const char* name) const { return with(&figure::mode, name); }
+  /// For work that draws more than the power limit. A pause before each sample keeps the limit from setting the clock,
+  /// which it does differently in each run. Sustained mode has no pauses.
+  [[nodiscard]] figure resting() const { return with(&figure::rests, true); }
+  /// For work whose pace the host's memory or the link to it sets.
+  [[nodiscard]] figure through_host() const { return with(&figure::depends_on_host, true); }
 
  private:
   template <class T>

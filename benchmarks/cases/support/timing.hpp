@@ -4,6 +4,7 @@
 #include <gpukit/measure.hpp>
 #include <stdexcept>
 #include <string>
+#include <thread>
 
 #include "cases/case.hpp"
 #include "cases/support/peaks.hpp"
@@ -18,7 +19,7 @@ inline gpukit::timing_mode mode_named(const std::string& name) {
   throw std::invalid_argument("there is no timing mode '" + name + "'");
 }
 
-inline gpukit::measure_options options_for(gpukit::timing_mode mode) {
+inline gpukit::measure_options options_for(gpukit::timing_mode mode, bool rests) {
   using gpukit::milliseconds;
   const gpukit::measure_options options = gpukit::measure_options().mode(mode);
   const bool is_sustained = mode == gpukit::timing_mode::sustained;
@@ -26,11 +27,10 @@ inline gpukit::measure_options options_for(gpukit::timing_mode mode) {
     return options.warm_up({}).sample_size({}).samples(3, 3).time_limit(milliseconds(is_sustained ? 0 : 1000));
   }
   if (is_sustained) return options.time_limit(milliseconds(1000));
-  return options.warm_up(milliseconds(50))
-      .sample_size(milliseconds(2))
-      .samples(60, 5000)
-      .precision(0.001)
-      .time_limit(milliseconds(300));
+  const gpukit::measure_options warmed = options.warm_up(milliseconds(50)).time_limit(milliseconds(300));
+  if (!rests) return warmed.sample_size(milliseconds(2)).samples(60, 5000).precision(0.001);
+  const auto pause = [](stream_ref) { std::this_thread::sleep_for(milliseconds(10)); };
+  return warmed.set_up(pause).sample_size(milliseconds(0.5)).samples(20, 5000).precision(0.002);
 }
 
 /// `working_set` is zero for work that does not depend on device memory.
@@ -54,7 +54,7 @@ inline measurement describe(const figure& wanted, const gpukit::measurement& tim
   made.precision = (timed.interval.high - timed.interval.low) / timed.median / 2;
   made.samples = static_cast<int>(timed.samples.size());
   made.calls_per_sample = timed.calls_per_sample;
-  made.includes_host_time = timed.includes_host_time;
+  made.includes_host_time = timed.includes_host_time || wanted.depends_on_host;
 
   gpukit::detail::device_ratings rated = gpukit::detail::current_device_ratings();
   if (timed.clock) {

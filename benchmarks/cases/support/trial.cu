@@ -186,7 +186,7 @@ void trial::measure(const figure& wanted, const std::function<void(gpukit::strea
     }
   };
   const gpukit::timing_mode mode = mode_named(wanted.mode != nullptr ? wanted.mode : state_->options.mode);
-  const gpukit::measurement timed = gpukit::measure(work, options_for(mode).check(is_right));
+  const gpukit::measurement timed = gpukit::measure(work, options_for(mode, wanted.rests).check(is_right));
 
   const double all_arrays = wanted.bytes > 0 ? static_cast<double>(state_->allocated_bytes) : 0;
   const double working_set = wanted.working_set > 0 ? wanted.working_set : all_arrays;

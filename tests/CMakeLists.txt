@@ -16,6 +16,7 @@ endfunction()
 
 add_subdirectory(build)
 add_subdirectory(workflows)
+add_subdirectory(suite)
 gpukit_add_script(scripts-setup scripts/setup.sh)
 gpukit_add_script(scripts-architectures scripts/architectures.sh)
 if(TARGET gpukit-bench-sim)

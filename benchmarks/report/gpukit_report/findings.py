@@ -77,14 +77,22 @@ def ranking(models: Sequence[Model]) -> Iterator[Finding]:
 
 def profile(model: Model) -> Iterator[Finding]:
     found = {label: model.figures[key] for label, key in key_figures([model.figures]).items()}
-    wanted = {"Memory copy": "copy", "FP32 FMA": "FP32", "FP16 matrix unit": "FP16 matrix"}
-    if "FP16 matrix unit, tuned" in found:
-        found["FP16 matrix unit"] = found["FP16 matrix unit, tuned"]
-    shown = {word: found[label] for label, word in wanted.items() if label in found and not found[label].is_fallback}
-    if shown:
-        rates = ", ".join(f"{text.quantity(each.value, each.key.unit)} {word}" for word, each in shown.items())
-        shares = [f"{each.value / each.peak:.0%} ({word})" for word, each in shown.items() if each.peak]
-        yield Finding("plain", f"{model.label}: {rates}", f"That is {names(shares)} of its peaks." if shares else "")
+    words = {"Memory copy": "copy", "FP32 FMA": "FP32", "FP16 GEMM, vendor's BLAS": "its vendor's FP16 GEMM"}
+    shown = {word: found[label] for label, word in words.items() if label in found and not found[label].in_cache}
+    rates = names(f"{text.quantity(each.value, each.key.unit)} in {word}" for word, each in shown.items())
+    shares = names(
+        f"{each.value / each.peak:.0%} of its {'memory' if word == 'copy' else word} peak"
+        for word, each in shown.items()
+        if each.peak and each.key.case != "gemm"
+    )
+    if shares:
+        yield Finding(
+            "plain",
+            f"{model.label} reaches {shares}",
+            f"It gives {rates}. Arithmetic peaks are those of the measured clock.",
+        )
+    elif rates:
+        yield Finding("plain", f"{model.label} gives {rates}")
 
 
 def cautions(models: Sequence[Model]) -> Iterator[Finding]:

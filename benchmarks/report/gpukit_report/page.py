@@ -8,10 +8,11 @@ from pathlib import Path
 
 import jinja2
 
-from gpukit_report import charts, findings, style, tables, text
+from gpukit_report import charts, findings, style, sweeps, tables, text
 from gpukit_report.errors import InputError
 from gpukit_report.files import write_whole
 from gpukit_report.fleet import Model, rank_models, sort_into_models
+from gpukit_report.like_cards import like_cards_charts
 from gpukit_report.results import Run, load_runs
 from gpukit_report.roofline import roofline_charts
 
@@ -42,10 +43,10 @@ class Part:
         self.gap_rows = tables.gap_rows(self.models)
 
         self.pictures = {
-            "alike": self.draw(list(charts.like_cards_charts(self.alike))),
+            "alike": self.draw(list(like_cards_charts(self.alike))),
             "roofline": self.draw(roofline_charts(self.models)),
-            "curves": self.draw(charts.sweep_charts(charts.CURVES, self.models)),
-            "gemm": self.draw(charts.sweep_charts(charts.GEMMS, self.models)),
+            "curves": self.draw(sweeps.sweep_charts(sweeps.CURVES, self.models)),
+            "gemm": self.draw(sweeps.sweep_charts(sweeps.GEMMS, self.models)),
         }
 
     def draw(self, drawn: Sequence[charts.Chart]) -> list[Picture]:

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from gpukit_report import style, text
-from gpukit_report.charts import MARKERS, SIZE, Chart, add_legend, colour
+from gpukit_report.charts import FULL_WIDTH, Chart, Legend, add_legend, colour, marker
 from gpukit_report.fleet import Figures, Model
 from gpukit_report.results import Measurement
 
@@ -35,7 +34,6 @@ def roofs(figures: Figures) -> dict[str, float]:
         kind = (key.case, str(figure.parameters.get("type")))
         name = {("fma", "fp32"): "FP32", ("matrix_unit", "fp16"): "FP16 matrix unit"}.get(kind)
         if name and not figure.is_fallback:
-            name += ", tuned" * (key.series != "gpukit")
             found[name] = max(figure.value, found.get(name, 0))
     return found
 
@@ -58,10 +56,8 @@ def draw_roofs(axes: Axes, figures: Figures, span: tuple[float, float], line_col
         heights = [min(roof, slope * x) if slope else roof for x in corners]
         axes.plot(corners, heights, color=line_colour, linewidth=1, linestyle="-" if name == "FP32" else "--")
         if named:
-            label = f"{name}: {text.number(roof)}"
-            is_lower_of_two = f"{name}, tuned" in roofs(figures)
-            offset, side = (-3, "top") if is_lower_of_two else (2, "bottom")
-            axes.annotate(label, (span[1], roof), (0, offset), textcoords="offset points", ha="right", va=side)
+            label = f"{name}: {text.quantity(roof, 'TFLOP/s')}"
+            axes.annotate(label, (span[1], roof), (0, 3), textcoords="offset points", ha="right")
     if named and slope:
         label = f"copy: {text.quantity(slope * 1e3, 'GB/s')}"
         x = 8 * span[0]
@@ -80,11 +76,12 @@ def roofline_charts(models: Sequence[Model]) -> list[Chart]:
         for roof in roofs(model.figures).values()
     ]
     intensities = [x for x, _ in places] + ridges
-    span = (min(intensities) / 2, max(intensities) * 8)
+    span = (min(intensities) / 2, max(intensities) * 20)
 
-    figure, axes = style.new_chart("Roofline", "FLOPs for each byte of device memory", "TFLOP/s", (2 * SIZE[0], 4.6))
-    legend: list[tuple[Artist, str]] = []
     is_alone = len(models) == 1
+    title = f"Roofline of {text.shortened(models[0].label, 80)}" if is_alone else "Rooflines"
+    figure, axes = style.new_chart(title, "FLOPs for each byte of device memory", "TFLOP/s", (FULL_WIDTH, 4.6))
+    legend: Legend = []
     for index, model in enumerate(models):
         draw_roofs(axes, model.figures, span, style.MUTED if is_alone else colour(index), named=is_alone)
         sweep = sorted(filter(None, (place_of(each) for key, each in model.figures.items() if key.case == "intensity")))
@@ -92,8 +89,9 @@ def roofline_charts(models: Sequence[Model]) -> list[Chart]:
         if sweep or not is_alone:
             legend.append((line, "FP32 intensity sweep" if is_alone else text.shortened(model.label)))
         for number, (name, (x, y)) in enumerate(kernels(model.figures).items(), 1):
-            marker = MARKERS[number % (len(MARKERS) - 1) + 1] if is_alone else "x"
-            [dot] = axes.plot(x, y, marker, markersize=6, color=colour(number if is_alone else index))
+            # Hollow, because kernels that meet a roof lie on each other.
+            shape, hue = (marker(number + number // 8), number) if is_alone else ("x", index)
+            [dot] = axes.plot(x, y, shape, markersize=8, markeredgewidth=1.4, fillstyle="none", color=colour(hue))
             if is_alone:
                 legend.append((dot, text.shortened(name)))
     axes.set(xscale="log", yscale="log", xlim=span)

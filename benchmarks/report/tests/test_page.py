@@ -48,7 +48,7 @@ def leads(*documents: Document) -> list[str]:
 
 
 def test_one_card_leads_with_its_figures() -> None:
-    assert leads(document()) == ["Card A: 2,000 GB/s copy, 50.0 TFLOP/s FP32", "Every answer was right"]
+    assert leads(document()) == ["Card A reaches 50% of its FP32 peak", "Every answer was right"]
 
 
 def test_a_failure_comes_first() -> None:
@@ -90,7 +90,7 @@ def test_models_side_by_side_with_the_simulator_apart(tmp_path: Path) -> None:
     assert "200,000" not in hardware
     assert "200,000" in simulator
     assert "Card A" not in simulator
-    assert {"Card B gpukit (fallback)", "Card A cuBLAS", "simulated"} <= set(page.charts["Chart: FP16 GEMM"])
+    assert {"Card B (fallback)", "Card A", "cuBLAS", "simulated"} <= set(page.charts["Chart: FP16 GEMM"])
 
 
 def test_names_stay_text(tmp_path: Path) -> None:

@@ -1,8 +1,11 @@
-foreach(runtime gpu sim)
-  if(TARGET cases-all-${runtime})
-    target_link_libraries(cases-all-${runtime} PRIVATE $<IF:$<STREQUAL:${runtime},sim>,cases-sim,cases>)
-  endif()
-endforeach()
+if(TARGET cases-all-gpu)
+  target_link_libraries(cases-all-gpu PRIVATE cases)
+endif()
+if(TARGET cases-all-sim)
+  # The cases are built without the sanitizers, and a program's files have to agree on how fibers are switched.
+  target_compile_options(cases-all-sim PRIVATE -fno-sanitize=all)
+  target_link_libraries(cases-all-sim PRIVATE cases-sim -fno-sanitize=all)
+endif()
 
 # A program with a sound case and a broken one in one group. Its test builds it.
 if(TARGET case-write-sim)

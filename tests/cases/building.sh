@@ -5,6 +5,10 @@
 source "$(dirname "$0")/../support/expect.sh"
 build=$1
 
+# The manual's example is a real case, word for word.
+sed -n '/^```cpp$/,/^```$/{/^```/!p}' "$root/docs/cases.md" >"$work/example.cu"
+succeeds diff "$work/example.cu" "$root/benchmarks/cases/memory/copy.cu"
+
 succeeds cmake --build "$build" --target case-triad-sim
 succeeds "$build/bin/case-triad-sim" run --vendor metax --out "$work/alone"
 prints "GB/s"

@@ -20,9 +20,7 @@ struct benchmark {
     if (is_graph && !gpukit::detail::graph::is_supported) trial::skip("no graphs in this runtime");
     const auto mark = here.output<unsigned>(1);
     here.expect(mark, [](std::int64_t) { return 1; });
-    // The device fetches a stream's launches from the host's memory.
-    const figure time = latency(1, microseconds);
-    here.measure(is_graph ? time.only_in("graph") : time.through_host(), [&](stream_ref stream) {
+    here.measure(latency(1, microseconds).only_in(is_graph ? "graph" : "stream"), [&](stream_ref stream) {
       gpukit::launch<Vendor>(mark_kernel, {1, 1, 0, stream}, mark.data);
       if (waits) stream.synchronize();
     });

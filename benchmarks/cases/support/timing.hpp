@@ -54,7 +54,9 @@ inline measurement describe(const figure& wanted, const gpukit::measurement& tim
   made.precision = (timed.interval.high - timed.interval.low) / timed.median / 2;
   made.samples = static_cast<int>(timed.samples.size());
   made.calls_per_sample = timed.calls_per_sample;
-  made.includes_host_time = timed.includes_host_time || wanted.depends_on_host;
+  // Outside a graph the cost of a launch moves by a quarter of a microsecond from one process to the next.
+  const bool is_paced_by_launches = timed.mode != gpukit::timing_mode::graph && made.median_microseconds < 15;
+  made.includes_host_time = timed.includes_host_time || wanted.depends_on_host || is_paced_by_launches;
 
   gpukit::detail::device_ratings rated = gpukit::detail::current_device_ratings();
   if (timed.clock) {

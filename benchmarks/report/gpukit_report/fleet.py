@@ -65,9 +65,8 @@ class Model:
         for card in self.cards:
             for key, figure in card.run.figures.items():
                 typical = self.figures[key]
-                if noise.is_worse(
-                    figure, typical, max(noise.noise(figure, typical), OUTLIER_DEVIATIONS * scatter[key])
-                ):
+                floor = max(noise.FLOOR_BETWEEN_CARDS, OUTLIER_DEVIATIONS * scatter[key])
+                if noise.is_worse(figure, typical, noise.noise(figure, typical, floor)):
                     found[card].append(Outlier(figure, typical))
         worst_first = sorted(found, key=lambda card: sum(outlier.gain for outlier in found[card]))
         return {card: sorted(found[card], key=lambda outlier: outlier.gain) for card in worst_first}
@@ -91,7 +90,7 @@ def label_cards(runs: Sequence[Run]) -> list[Card]:
         is_bound = cards_at[run.host, run.device_index] > 1 and run.bus_address
         place = f"{run.host} {run.bus_address if is_bound else f'device {run.device_index}'}"
         longer = (run.device, run.started.replace("T", " ").removesuffix("Z"), run.file)
-        choices.append([place, *(f"{place}, {detail}" for detail in longer)])
+        choices.append([place, *(f"{place} ({detail})" for detail in longer)])
     return [Card(label, run) for label, run in zip(distinct(choices), runs, strict=True)]
 
 

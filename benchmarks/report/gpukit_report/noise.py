@@ -5,9 +5,10 @@ import math
 from gpukit_report.results import Measurement
 
 # Samples within a run say little about the drift between runs, so each kind of figure has a floor.
-FLOOR = 0.03
+FLOOR = 0.04
+FLOOR_BETWEEN_CARDS = 0.045
 FLOOR_IF_THROTTLED = 0.08
-FLOOR_WITH_HOST_TIME = 0.25
+FLOOR_WITH_HOST_TIME = 0.4
 # For a figure with too few samples to give an interval.
 ASSUMED_PRECISION = 0.05
 

@@ -10,9 +10,10 @@ from gpukit_report.fleet import Figures, Model
 from gpukit_report.results import Measurement
 
 CAPTION = (
-    "The roofs are what the card reached when copying and when computing. A kernel under the slope is limited by "
-    "memory, and one under a flat roof by arithmetic."
+    "The roofs are the most that the card reached when copying and when computing. A kernel under the slope is "
+    "limited by memory, and one under a flat roof by arithmetic."
 )
+ROOFS = {("fma", "fp32"): "FP32", ("matrix_unit", "fp16"): "FP16 matrix unit", ("gemm", "fp16"): "FP16 matrix unit"}
 
 
 def place_of(figure: Measurement) -> tuple[float, float] | None:
@@ -29,10 +30,10 @@ def terabytes_per_second(figures: Figures) -> float:
 
 
 def roofs(figures: Figures) -> dict[str, float]:
+    """A GEMM counts too, since it may use matrix instructions that the matrix unit's case cannot."""
     found: dict[str, float] = {}
     for key, figure in figures.items():
-        kind = (key.case, str(figure.parameters.get("type")))
-        name = {("fma", "fp32"): "FP32", ("matrix_unit", "fp16"): "FP16 matrix unit"}.get(kind)
+        name = ROOFS.get((key.case, str(figure.parameters.get("type"))))
         if name and not figure.is_fallback:
             found[name] = max(figure.value, found.get(name, 0))
     return found

@@ -36,7 +36,7 @@ def test_rates_and_latencies_change_in_their_own_directions(
 def test_a_regression_is_named_with_what_changed(compare: Compare) -> None:
     new = document()
     new["results"][1] |= {"value": 1900, "median_megahertz": 1200}
-    line = "-5.0%  copy size=1073741824: 2,000 -> 1,900 GB/s (noise 3.0%, clock 1500 -> 1200 MHz)"
+    line = "-5.0%  copy size=1073741824: 2,000 -> 1,900 GB/s (noise 4.0%, clock 1500 -> 1200 MHz)"
     assert line in compare(document(), new)[1]
     assert compare(document(), new, "--tolerance", "6")[0] == 0
 

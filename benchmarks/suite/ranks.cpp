@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "harness/launchers.hpp"
 #include "suite/words.hpp"
 
 namespace bench::suite {
@@ -25,12 +26,6 @@ std::int64_t number_in(const char* variable) {
 }  // namespace
 
 job_place find_job_place() {
-  // Slurm is last, because ranks that mpirun starts inside a Slurm job inherit the variables of that job.
-  constexpr std::array<std::array<const char*, 3>, 4> launchers{
-      {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_SIZE"},
-       {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_SIZE"},
-       {"PMI_RANK", "MPI_LOCALRANKID", "PMI_SIZE"},
-       {"SLURM_PROCID", "SLURM_LOCALID", "SLURM_NTASKS"}}};
   for (const auto& [rank, local_rank, ranks] : launchers) {
     if (!is_set(rank) || !is_set(local_rank)) continue;
     const std::int64_t own = number_in(rank);

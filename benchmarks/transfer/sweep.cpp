@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "harness/arguments.hpp"
+#include "harness/launchers.hpp"
 #include "harness/platform.hpp"
 
 namespace bench::transfer {
@@ -98,8 +99,8 @@ std::int64_t sweep::span() const {
 std::string name_of(std::optional<int> device) { return device ? fmt::format("device {}", *device) : "host"; }
 
 std::int64_t launcher_rank() {
-  for (const char* variable : {"OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
-    if (const char* rank = std::getenv(variable)) return whole_number(variable, rank, 0);
+  for (const launcher_variables& launcher : launchers) {
+    if (const char* rank = std::getenv(launcher.rank)) return whole_number(launcher.rank, rank, 0);
   }
   return 0;
 }

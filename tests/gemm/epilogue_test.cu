@@ -60,7 +60,7 @@ void check_bias_and_gelu(const test::gemm_case& given) {
   std::vector<int> once(elements + 1, 1);
   once.back() = 0;
 
-  for (const gpukit::gemm_plan& plan : trial.plans(options(nullptr))) {
+  for (const gpukit::gemm_plan& plan : trial.every_plan(options(nullptr))) {
     INFO(plan);
     gpukit::device_buffer<int> counts(std::vector<int>(elements + 1, 0));
     trial.check(options(counts.data()).plan(plan));

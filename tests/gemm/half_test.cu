@@ -56,8 +56,8 @@ TEST_CASE("random cases are right with a column-major C") {
 }
 
 TEST_CASE("every plan is right when each block has several tiles") {
-  // Fewer steps than a tile has boxes to store, and more. With N not a multiple of 8, tiles leave both ways.
-  const auto [n, k] = GENERATE(std::pair{264, 72}, std::pair{260, 330});
+  // One step, fewer than a tile has boxes to store, and many. With N not a multiple of 8, tiles leave both ways.
+  const auto [n, k] = GENERATE(std::pair{264, 40}, std::pair{264, 72}, std::pair{260, test::on_gpu ? 1030 : 330});
   row_major_trial(test::on_gpu ? test::gemm_case{300, n, k, 40} : test::gemm_case{9, 9, k, 20}).check_every_plan();
 }
 

@@ -79,7 +79,7 @@ TEST_CASE("an odd number of tiles leaves no cluster hanging") {
   auto shape = half_matrix::poisoned(m, n);
   for (gemm_plan plan : gpukit::gemm_plans(a.view(), b.view(), shape.view())) {
     // The planner offers no pair along a side with one tile, but a user may force one.
-    if (plan.kernel == gpukit::gemm_kernel::hopper && plan.cluster_n == 1) plan.cluster_m = 2;
+    if (plan.kernel == gpukit::gemm_kernel::hopper && plan.cluster_m == 1) plan.cluster_m = 2;
     INFO(plan);
     auto c = half_matrix::poisoned(m, n);
     gpukit::gemm(a.view(), b.view(), c.view(), gemm_options().plan(plan));
@@ -93,14 +93,15 @@ TEST_CASE("the ring of stages stays in step when K has one step more than it has
     return;
   }
   constexpr int rows = 150 * 256;  // several tiles for each block
-  for (const auto tile : gpukit::detail::hopper::tile_shapes<2>()) {
-    const int k = 64 * (tile.stages(1) + 1);
+  namespace hopper = gpukit::detail::hopper;
+  for (const hopper::tile_form form : hopper::tile_forms<2>()) {
+    const int k = 64 * (hopper::shared_memory_plan(form, {form.m, true}, {64, false}, 1).stages + 1);
     auto a = half_matrix::of(256, k, [](auto /*row*/, auto column) { return column / 64 % 3 + 1; });
     auto b = half_matrix::of(k, 64, [](auto row, auto /*column*/) { return row % 64 == row / 64 ? 1 : 0; });
     int sum = 0;
     for (int step = 0; step < k / 64; ++step) sum += step % 3 + 1;
-    for (const int pair : {1, 2}) {
-      const gemm_plan plan{gpukit::gemm_kernel::hopper, tile.m, tile.n, pair};
+    for (const int sharers : {1, 2}) {
+      const gemm_plan plan{gpukit::gemm_kernel::hopper, form.m, form.most_n, sharers, sharers};
       INFO(plan);
       auto c = half_matrix::filled(rows, 64, 0);
       const auto batches = gpukit::batched(gpukit::submatrix(c.view(), 0, 0, 256, 64), rows / 256, 256 * 64);

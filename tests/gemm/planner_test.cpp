@@ -22,7 +22,7 @@ constexpr gemm_device h100{132, 90, 232448, {0, 132, 66, 39, 30, 22, 17, 15, 15}
 template <class Input = gpukit::half>
 gpukit::detail::planner planner_for(gemm_description gemm, const gemm_device& device = h100) {
   static constexpr auto tiled = gpukit::detail::tiled_variants<gpukit::vendor::nvidia, Input>();
-  static constexpr auto hopper = gpukit::detail::hopper::tile_shapes<sizeof(Input)>();
+  static constexpr auto hopper = gpukit::detail::hopper::tile_forms<sizeof(Input)>();
   gemm.input_bytes = sizeof(Input);
   return {gemm, device, {tiled, hopper}};
 }
@@ -55,6 +55,54 @@ TEST_CASE("skinny, short and deep shapes use most of the chip") {
   INFO(plan);
   CHECK(plan.kernel == gemm_kernel::hopper);
   CHECK(count_blocks(gemm, plan) >= 64);
+}
+
+TEST_CASE("a tile's width is chosen to fill the last wave") {
+  const gemm_description gemm{1536, 2288, 4096};  // twelve rows of tiles, and eleven columns of 208
+  const gemm_plan plan = planner_for(gemm).best();
+  INFO(plan);
+  CHECK(count_blocks(gemm, plan) == h100.multiprocessors);
+}
+
+TEST_CASE("more than two blocks share a load only if its lines are slow") {
+  gemm_description gemm{712, 1256, 8952};
+  const auto is_large = [](const gemm_plan& plan) { return plan.cluster_m * plan.cluster_n > 2; };
+  const std::vector<gemm_plan> aligned = planner_for(gemm).all();
+  CHECK(std::none_of(aligned.begin(), aligned.end(), is_large));
+  gemm.a = gemm.b = {false, 16};
+  CHECK(is_large(planner_for(gemm).best()));
+}
+
+TEST_CASE("a forced plan that the Hopper kernel cannot run is refused with the reason") {
+  const auto planner = planner_for({4096, 4096, 4096});
+  const auto hopper = gemm_kernel::hopper;
+  CHECK_THROWS_WITH(planner.adopt({hopper, 192, 256}), mentions("no such kernel"));
+  CHECK_THROWS_WITH(planner.adopt({hopper, 120, 128}), mentions("multiples of 16"));
+  CHECK_THROWS_WITH(planner.adopt({hopper, 128, 136}), mentions("no such kernel"));
+  CHECK_THROWS_WITH(planner.adopt({hopper, 128, 128, 3}), mentions("a power of two"));
+  CHECK_THROWS_WITH(planner.adopt({hopper, 128, 128, 2, 2, 3}), mentions("up to 8 blocks"));
+}
+
+TEST_CASE("every tile's stages, buffers and inbox fit a block's shared memory") {
+  namespace hopper = gpukit::detail::hopper;
+  const bool a_is_k_major = GENERATE(true, false);
+  const bool b_is_k_major = GENERATE(true, false);
+  const int parts = GENERATE(1, 2, 7, 8);
+  for (const hopper::tile_form form : hopper::tile_forms<2>()) {
+    for (int rows = 8; rows <= form.m; rows += 8) {
+      for (int columns = 8; columns <= form.most_n; columns += 8) {
+        const hopper::shared_memory_plan memory(form, {rows, a_is_k_major}, {columns, b_is_k_major}, parts);
+        const int patches = parts == 1 ? form.consumer_warps()
+                                       : gpukit::detail::round_up(ceil_div(rows, 16) * ceil_div(columns, 32), parts);
+        const int output_end = memory.output_offset + memory.second_slot + patches * hopper::patch_bytes;
+        const int last_read =
+            (memory.stages - 1) * memory.stage_bytes + std::max(form.m * 128, memory.b_offset + form.most_n * 128);
+        if (memory.stages < 3 || std::max(output_end, last_read) > hopper::usable_shared_bytes) {
+          FAIL(rows << "x" << columns << " in the form of " << form.m << " rows");
+        }
+      }
+    }
+  }
 }
 
 TEST_CASE("unaligned operands are repacked, or stay on tensor cores without scratch") {

@@ -132,13 +132,14 @@ TEST_CASE("bad arguments are named, and C is untouched") {
   }
   SECTION("plans and scratch") {
     gpukit::gemm_plan plan = gpukit::gemm_plans(a, b, c).back();
-    plan.scratch_split = 1000;
+    plan.cluster_split = 1;
+ plan.scratch_split = 1000;
     options = options.plan(plan);
     refuses("more parts than K has steps");
     plan.scratch_split = 0;
     options = options.plan(plan);
     refuses("less than 1");
-    options = options.plan({gpukit::gemm_kernel::hopper, 48, 48});
+    options = options.plan({gpukit::gemm_kernel::hopper, 256, 256});
     refuses("no such kernel");
     plan.scratch_split = 2;
     gpukit::device_buffer<char> scratch(16);

@@ -75,6 +75,7 @@ std::vector<scenario> scenarios_for(const tiled_variant& variant) {
   const int k = variant.tile_k;
   std::vector<scenario> list{
       {1, 1, 1},
+      {m, n, 1},                       // a whole tile
       {m + 1, 19, k + 3, {}, 3},       // ragged, with aligned lines
       {21, n + 5, 2 * k - 1, {1, 3}},  // nothing aligned
       {17, 23, k + 1, {2, 2}, -1, 2},  // aligned to two elements; a batch

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <gpukit/gemm/description.hpp>
 #include <gpukit/gemm/plan.hpp>
+#include <gpukit/gemm/rates.hpp>
 #include <gpukit/gemm/scratch_layout.hpp>
 
 namespace gpukit::detail::cost {
@@ -28,19 +29,19 @@ double well_overlapped(Times... times) {
   return std::sqrt(overlapped(times * times...));
 }
 
-/// Of moving everything through device memory, if A and B are read the given numbers of times.
-inline double of_memory(const gemm_description& gemm, double a_reads = 1, double b_reads = 1) {
-  const double lines = real(gemm.a.batches * gemm.m) * a_reads + real(gemm.b.batches * gemm.n) * b_reads;
-  return lines * real(gemm.k) * gemm.input_bytes * per_byte_read +
+/// Of moving everything through device memory once.
+inline double of_memory(const gemm_description& gemm) {
+  return real(gemm.a.batches * gemm.m + gemm.b.batches * gemm.n) * real(gemm.k) * gemm.input_bytes * per_byte_read +
          real(gemm.batches * gemm.m * gemm.n) * gemm.output_bytes * per_byte_written;
 }
 
 /// Of the kernels that repack the operands and that finish the partial sums.
-inline double of_scratch(const gemm_plan& plan, const scratch_layout& scratch) {
-  const double repacking =
-      2.0 * (int{plan.repacks_a} + int{plan.repacks_b}) + 7e-7 * static_cast<double>(scratch.partial_sums);
+inline double of_scratch(const gemm_plan& plan, const scratch_layout& scratch, const scratch_rates& rates = {}) {
+  const double repacking = rates.repacking * (int{plan.repacks_a} + int{plan.repacks_b}) +
+                           rates.repacked_byte * static_cast<double>(scratch.partial_sums);
   if (plan.scratch_split == 1) return repacking;
-  return repacking + 2.1 + 0.02 * plan.scratch_split + 1.5e-6 * static_cast<double>(scratch.end - scratch.partial_sums);
+  return repacking + rates.finishing + rates.finished_part * plan.scratch_split +
+         rates.finished_byte * static_cast<double>(scratch.end - scratch.partial_sums);
 }
 
 inline double of_tiled(const gemm_description& gemm, const gemm_device& device, const tiled_variant& variant,

@@ -27,7 +27,7 @@ class list_view {
 /// The kernels that were compiled for the call's vendor and types.
 struct gemm_kernels {
   list_view<tiled_variant> tiled;
-  list_view<hopper::tile_shape> hopper;
+  list_view<hopper::tile_form> hopper;
 
   /// Null if the plan is not for one of the tiled forms.
   [[nodiscard]] const tiled_variant* find_tiled(const gemm_plan& plan) const {
@@ -38,11 +38,12 @@ struct gemm_kernels {
     return nullptr;
   }
 
-  [[nodiscard]] bool has_hopper(const gemm_plan& plan) const {
-    for (const hopper::tile_shape& tile : hopper) {
-      if (tile.m == round_up(plan.tile_m, 64) && tile.n == plan.tile_n) return true;
+  /// Null if no form of the Hopper kernel runs the plan's tile.
+  [[nodiscard]] const hopper::tile_form* find_hopper(const gemm_plan& plan) const {
+    for (const hopper::tile_form& form : hopper) {
+      if (form.runs(plan.tile_m, plan.tile_n)) return &form;
     }
-    return false;
+    return nullptr;
   }
 };
 

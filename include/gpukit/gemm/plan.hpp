@@ -28,7 +28,7 @@ struct gemm_plan {
   gemm_kernel kernel = gemm_kernel::fma;
   int tile_m = 0;
   int tile_n = 0;
-  /// Blocks along M and N that share their loads by multicast.
+  /// Blocks along M and N that share their loads by multicast: powers of two.
   int cluster_m = 1;
   int cluster_n = 1;
   /// Parts of K that the blocks of a cluster sum through shared memory.

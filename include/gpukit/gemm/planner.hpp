@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <gpukit/gemm/cost_model.hpp>
 #include <gpukit/gemm/description.hpp>
+#include <gpukit/gemm/hopper/candidates.hpp>
 #include <gpukit/gemm/hopper/cost_model.hpp>
 #include <gpukit/gemm/hopper/tiles.hpp>
 #include <gpukit/gemm/kernels.hpp>
@@ -62,56 +63,27 @@ class planner {
       const gemm_plan plan = completed(choices);
       if (plan.scratch_bytes <= gemm_.scratch_limit) visit(plan);
     };
-    // A plan as it is, and changed in two ways to fill the `slots` that it leaves empty.
-    const auto offer_family = [&](const gemm_plan& choices, std::int64_t slots) {
-      offer(choices);
-      if (const gemm_plan split = with_scratch_split(choices, slots); split.scratch_split > 1) offer(split);
-      if (const gemm_plan cut = with_fewer_rows(choices, slots); cut.tile_m != choices.tile_m) offer(cut);
-    };
-
     for (const tiled_variant& variant : kernels_.tiled) {
-      offer_family({variant.kernel, variant.tile_m, variant.tile_n},
-                   std::int64_t{device_.multiprocessors} * variant.blocks_per_multiprocessor);
+      gemm_plan plan{variant.kernel, variant.tile_m, variant.tile_n};
+      offer(plan);
+      const std::int64_t slots = std::int64_t{device_.multiprocessors} * variant.blocks_per_multiprocessor;
+      plan.scratch_split = static_cast<int>(smaller(slots / larger(count_tiles(plan), 1), count_steps(plan) / 2));
+      if (plan.scratch_split > 1) offer(plan);
     }
-    for (const auto [m, n] : kernels_.hopper) {
-      const gemm_plan alone{gemm_kernel::hopper, m, n};
-      if (hopper_objection(alone) != nullptr) return;
-      offer_family(alone, device_.clusters[1]);
-      if (gemm_.m > m) offer_family({gemm_kernel::hopper, m, n, 2, 1}, device_.clusters[2]);
-      if (gemm_.n > n) offer_family({gemm_kernel::hopper, m, n, 1, 2}, device_.clusters[2]);
-      for (int split = 2; split <= hopper::max_cluster_size; ++split) {
-        // A cluster that splits K ends after one tile, so more than two waves of them never pay.
-        if (count_tiles(alone) > 2 * std::int64_t{device_.clusters[split]}) break;
-        offer_family({gemm_kernel::hopper, m, n, 1, 1, split}, device_.clusters[split]);
-      }
+    for (const hopper::tile_form form : kernels_.hopper) {
+      if (hopper_objection({gemm_kernel::hopper, form.m, form.most_n}) != nullptr) return;
+      hopper::candidates(gemm_, device_, offer).offer_for(form);
     }
   }
 
-  [[nodiscard]] gemm_plan with_scratch_split(gemm_plan plan, std::int64_t slots) const {
-    const std::int64_t room = slots / larger(count_tiles(plan), 1);
-    plan.scratch_split = static_cast<int>(smaller(room, count_steps(plan) / plan.cluster_split / 2));
-    return plan;
-  }
-
-  /// Shorter tiles load less, and small problems are bound by what each multiprocessor can load.
-  [[nodiscard]] gemm_plan with_fewer_rows(gemm_plan plan, std::int64_t slots) const {
-    if (plan.kernel != gemm_kernel::hopper || gemm_.m <= hopper::patch_rows) return plan;
-    const std::int64_t tile_rows =
-        slots / (ceil_div(gemm_.n, std::int64_t{plan.tile_n} * plan.cluster_n) * gemm_.batches);
-    if (tile_rows == 0) return plan;
-    const std::int64_t rows = round_up(ceil_div(gemm_.m, tile_rows * plan.cluster_m), hopper::patch_rows);
-    if (round_up(rows, 64) == plan.tile_m) plan.tile_m = static_cast<int>(rows);
-    return plan;
-  }
-
-  /// A pair's two tiles count as one.
+  /// The tiles of a cluster count as one.
   [[nodiscard]] std::int64_t count_tiles(const gemm_plan& plan) const {
     return ceil_div(gemm_.m, std::int64_t{plan.tile_m} * plan.cluster_m) *
            ceil_div(gemm_.n, std::int64_t{plan.tile_n} * plan.cluster_n) * gemm_.batches;
   }
 
   [[nodiscard]] std::int64_t count_steps(const gemm_plan& plan) const {
-    if (plan.kernel == gemm_kernel::hopper) return ceil_div(gemm_.k * gemm_.input_bytes, hopper::step_bytes);
+    if (plan.kernel == gemm_kernel::hopper) return ceil_div(gemm_.k * gemm_.input_bytes, hopper::line_bytes);
     return ceil_div(gemm_.k, kernels_.find_tiled(plan)->tile_k);
   }
 
@@ -148,22 +120,19 @@ class planner {
   }
 
   [[nodiscard]] const char* hopper_objection(const gemm_plan& plan) const {
-    constexpr std::int64_t longest_side = INT_MAX - 1024;  // a tile may overhang
-    if (!kernels_.has_hopper(plan)) return "there is no such kernel for this vendor and these types";
+    constexpr std::int64_t longest_side = INT_MAX - 4096;  // a cluster's tiles may overhang
+    if (kernels_.find_hopper(plan) == nullptr) return "there is no such kernel for this vendor and these types";
     if (device_.clusters[1] == 0) return "it needs a Hopper GPU and a build for sm_90a";
     if (gemm_.input_bytes == 4 && !gemm_.allows_tf32) return "it rounds to TF32, which needs allow_tf32()";
     if (smaller(smaller(gemm_.m, gemm_.n), smaller(gemm_.k, gemm_.batches)) == 0)
       return "the copy engine takes no empty matrix";
     if (larger(larger(gemm_.m, gemm_.n), gemm_.k) > longest_side)
       return "the copy engine's limit for a side is just under 2^31";
-    if (plan.tile_m % 64 != 0 &&
-        (plan.tile_m % hopper::patch_rows != 0 || !is_k_major_for_hopper(gemm_.a, gemm_.input_bytes))) {
-      return "a tile can be cut short only to a multiple of 16 rows, and only with a K-major A";
-    }
+    if (plan.tile_m % hopper::tile_grain != 0 || plan.tile_n % hopper::tile_grain != 0)
+      return "a tile's sides are multiples of 16";
     const std::int64_t sharers = std::int64_t{plan.cluster_m} * plan.cluster_n;
-    if (sharers > 2 || (sharers == 2 && plan.cluster_split > 1) || plan.cluster_split > hopper::max_cluster_size) {
-      return "a cluster is either a pair along M or N, or up to 8 blocks that split K";
-    }
+    if ((sharers & (sharers - 1)) != 0 || sharers * plan.cluster_split > hopper::max_cluster_size)
+      return "a cluster has up to 8 blocks, and a power of two of them along M and N";
     if (device_.clusters[sharers * plan.cluster_split] == 0) return "no cluster of that size fits on this device";
     return nullptr;
   }
@@ -174,7 +143,7 @@ class planner {
     plan.repacks_b = is_hopper && needs_repacking(gemm_.b, gemm_.input_bytes);
     const scratch_layout scratch(gemm_, plan);
     plan.scratch_bytes = scratch.end;
-    const double kernel = is_hopper ? cost::of_hopper(gemm_, device_, plan)
+    const double kernel = is_hopper ? cost::of_hopper(gemm_, device_, plan, *kernels_.find_hopper(plan))
                                     : cost::of_tiled(gemm_, device_, *kernels_.find_tiled(plan), plan.scratch_split);
     plan.estimated_microseconds = kernel + cost::of_scratch(plan, scratch);
     return plan;

@@ -38,16 +38,18 @@ struct gemm_problem {
   /// As in BLAS, C is not read when beta is 0: it may hold NaN.
   [[nodiscard]] GPUKIT_HOST_DEVICE bool reads_c() const { return beta != accumulator{0}; }
 
+  [[nodiscard]] GPUKIT_DEVICE accumulator times_alpha(accumulator sum) const {
+    return static_cast<accumulator>(wrapping(alpha) * wrapping(sum));
+  }
+
+  [[nodiscard]] GPUKIT_DEVICE accumulator plus_beta_times(accumulator scaled, accumulator old) const {
+    return static_cast<accumulator>(wrapping(scaled) + wrapping(beta) * wrapping(old));
+  }
+
   /// alpha·A·B + beta·C, from an element of A·B and the one that C held.
   [[nodiscard]] GPUKIT_DEVICE accumulator scale(accumulator sum, Output old) const {
-    // Unsigned, so that integers wrap round as the matrix units' do.
-    using arithmetic = std::conditional_t<std::is_integral_v<accumulator>, std::uint32_t, accumulator>;
-    const auto term = [](accumulator factor, accumulator value) {
-      return static_cast<arithmetic>(factor) * static_cast<arithmetic>(value);
-    };
-    arithmetic scaled = term(alpha, sum);
-    if (reads_c()) scaled += term(beta, detail::convert<accumulator>(old));
-    return static_cast<accumulator>(scaled);
+    const accumulator scaled = times_alpha(sum);
+    return reads_c() ? plus_beta_times(scaled, detail::convert<accumulator>(old)) : scaled;
   }
 
   /// `at` lies inside C. The epilogue is called on a copy, so its call operator need not be const.
@@ -66,6 +68,12 @@ struct gemm_problem {
 
   [[nodiscard]] GPUKIT_DEVICE accumulator& partial_sum(int split, position at) const {
     return partial_sums[((split * c.batch_count + at.batch) * m() + at.row) * n() + at.column];
+  }
+
+ private:
+  /// Unsigned, so that integers wrap round as the matrix units' do.
+  GPUKIT_DEVICE static auto wrapping(accumulator value) {
+    return static_cast<std::conditional_t<std::is_integral_v<accumulator>, std::uint32_t, accumulator>>(value);
   }
 };
 

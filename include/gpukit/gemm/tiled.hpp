@@ -81,7 +81,8 @@ struct tiled_forms {
       return row<fma,         64,  64,  16,          four_warps, 2,     4,     88, !is_on_every_chip<wmma>>{} +
              row<fma,         128, 128, fma_depth,   four_warps, 2,     2,     105, !wmma::is_supported>{} +
              row<wmma,        128, 128, 32,          128,        2,     2,     640, !is_on_every_chip<mma_sync>>{} +
-             row<mma_sync,    128, 128, 64 / bytes,  128,        4,     2,     bytes == 4 ? 375 : 1850 / bytes>{} +
+             row<mma_sync,    128, 128, 64 / bytes,  128,        4,     2,     bytes == 4 ? 375 : 1900 / bytes, bytes != 2 || Oldest < 90>{} +
+             row<mma_sync,    256, 128, 32,          256,        4,     1,     1020, bytes == 2>{} +
              row<matrix_core, 128, 128, 32,          256,        2,     1,     300>{};
     }
     // clang-format on

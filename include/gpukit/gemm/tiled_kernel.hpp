@@ -68,6 +68,28 @@ GPUKIT_DEVICE void write_results(const Problem& problem, const pack<typename Pro
   }
 }
 
+/// The common case, with its checks made once: `Rows` rows, `Step` apart, of whole aligned packs that need no old C.
+template <int Width, int Rows, int Step, int Pitch, class Problem>
+GPUKIT_DEVICE void write_plain_results(const Problem& problem, const typename Problem::accumulator* sums, position at) {
+  constexpr int in_flight = smaller(Rows, 4);
+  auto* to = &problem.c(at.row, at.column, at.batch);
+  GPUKIT_NO_UNROLL
+  for (int first = 0; first < Rows; first += in_flight) {
+    GPUKIT_UNROLL
+    for (int row = 0; row < in_flight; ++row) {
+      const auto loaded = detail::load_pack<Width>(sums + (first + row) * Step * Pitch);
+      pack<typename Problem::output, Width> results{};
+      GPUKIT_UNROLL
+      for (int i = 0; i < Width; ++i) {
+        results.set(i, problem.apply_epilogue(problem.times_alpha(loaded[i]), {at.row, at.column + i, at.batch}));
+      }
+      detail::store_pack(to, results);
+      to += Step * problem.c.leading_dimension;
+      at.row += Step;
+    }
+  }
+}
+
 template <class Band, class Tile, class Problem>
 GPUKIT_DEVICE void write_tile(Tile& tile, const Problem& problem, position corner, int split) {
   constexpr int width = smaller(16 / int{sizeof(typename Tile::accumulator)}, 4);
@@ -78,6 +100,14 @@ GPUKIT_DEVICE void write_tile(Tile& tile, const Problem& problem, position corne
   const auto column = static_cast<int>(threadIdx.x % threads_across * width);
   const auto count = static_cast<int>(smaller(problem.n() - corner.column - column, width));
 
+  constexpr int row_step = Tile::threads / threads_across;
+  const auto own_row = static_cast<int>(threadIdx.x / threads_across);
+  // Only 16-bit products are summed so fast that this stage matters.
+  const bool is_plain =
+      sizeof(typename Problem::input) == 2 && rows == Tile::m && count == width && problem.splits == 1 &&
+      !problem.reads_c() && problem.c.leading_dimension % width == 0 &&
+      is_aligned(&problem.c(corner.row, corner.column, corner.batch), width * sizeof(typename Problem::output));
+
   GPUKIT_NO_UNROLL
   for (int first = 0; first < rows; first += Band::rows) {
     if (first > 0) __syncthreads();
@@ -87,10 +117,14 @@ GPUKIT_DEVICE void write_tile(Tile& tile, const Problem& problem, position corne
       tile.for_each([&](int i, int j, auto sum) { band.sums[i - first][j] = sum + 0; });
     }
     __syncthreads();
+    if (is_plain) {
+      detail::write_plain_results<width, Band::rows / row_step, row_step, Band::pitch>(
+          problem, &band.sums[own_row][column], {corner.row + first + own_row, corner.column + column, corner.batch});
+      continue;
+    }
     const int band_rows = count > 0 ? smaller(rows - first, Band::rows) : 0;
     GPUKIT_NO_UNROLL
-    for (auto row = static_cast<int>(threadIdx.x / threads_across); row < band_rows;
-         row += Tile::threads / threads_across) {
+    for (int row = own_row; row < band_rows; row += row_step) {
       const auto sums = detail::load_pack<width>(&band.sums[row][column]);
       const position at{corner.row + first + row, corner.column + column, corner.batch};
       if (problem.splits == 1) {

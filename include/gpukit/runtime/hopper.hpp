@@ -47,7 +47,8 @@ inline auto* find_tensor_map_encoder() {
   return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(found);
 }
 
-/// The piece that one instruction moves. A line of it is 64 or 128 bytes, and is swizzled over that width.
+/// The piece that one instruction moves. In shared memory each of its lines takes 128 bytes, even if it is
+/// shorter, and is swizzled over that width.
 struct tensor_box {
   int line_length;
   int lines;
@@ -74,14 +75,13 @@ tensor_map make_tensor_map(const matrix_view<T, Layout>& view, tensor_box box) {
   const cuuint64_t strides[] = {stride(view.lines(), view.leading_dimension), stride(batches, view.batch_stride)};
   const cuuint32_t box_sizes[] = {static_cast<cuuint32_t>(box.line_length), static_cast<cuuint32_t>(box.lines), 1};
   const cuuint32_t steps[] = {1, 1, 1};
-  const auto swizzle = box.line_length * sizeof(T) == 128 ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_64B;
-
   const auto promotion = box.reads_ahead ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B;
 
   tensor_map map;
   const auto try_encoding = [&] {
     return encode(&map, type, 3, const_cast<std::remove_const_t<T>*>(view.data), sizes, strides, box_sizes, steps,
-                  CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, promotion, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+                  CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B, promotion,
+                  CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
   };
   CUresult result = try_encoding();
   if (result == CUDA_ERROR_INVALID_CONTEXT || result == CUDA_ERROR_CONTEXT_IS_DESTROYED) {

@@ -1,7 +1,8 @@
-// Sixteen bytes of C at a time, to and from the accumulator's type.
+// Results on their way to global memory: rounded into words, and stored with a hint for L2.
 #pragma once
 
 #include <cstdint>
+#include <gpukit/arch/pack.hpp>
 #include <gpukit/runtime/hopper.hpp>
 #include <type_traits>
 
@@ -9,57 +10,43 @@
 
 namespace gpukit::detail::hopper {
 
-/// Two floats as one register of 16-bit floats, `low` at the lower address.
-template <class Output>
-GPUKIT_DEVICE std::uint32_t pack_pair(float low, float high) {
-  std::uint32_t pair = 0;
-  if constexpr (std::is_same_v<Output, half>) {
-    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+/// Word `word` of the array of `Output` whose element i is `value(i)`, rounded.
+template <class Output, class Value>
+GPUKIT_DEVICE std::uint32_t rounded_word(int word, const Value& value) {
+  if constexpr (sizeof(Output) == 4) {
+    return detail::bit_cast<std::uint32_t>(value(word));
   } else {
-    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
-  }
-  return pair;
-}
-
-template <class Output>
-GPUKIT_DEVICE void unpack_pair(std::uint32_t pair, float& low, float& high) {
-  if constexpr (std::is_same_v<Output, half>) {
-    asm("{ .reg .b16 l, h; mov.b32 {l, h}, %2; cvt.f32.f16 %0, l; cvt.f32.f16 %1, h; }"
-        : "=f"(low), "=f"(high)
-        : "r"(pair));
-  } else {
-    low = __uint_as_float(pair << 16);
-    high = __uint_as_float(pair & 0xffff0000);
-  }
-}
-
-template <class T>
-struct alignas(16) four_of {
-  T values[4];
-};
-
-template <class Sum, class Output>
-GPUKIT_DEVICE void load_sixteen_bytes(Sum* values, const Output* from) {
-  using word = std::conditional_t<sizeof(Output) == 2, std::uint32_t, Sum>;
-  const auto words = *reinterpret_cast<const four_of<word>*>(from);
-  GPUKIT_UNROLL
-  for (int index = 0; index < 4; ++index) {
-    if constexpr (sizeof(Output) == 2) {
-      unpack_pair<Output>(words.values[index], values[2 * index], values[2 * index + 1]);
+    const float low = value(2 * word);
+    const float high = value(2 * word + 1);
+    std::uint32_t pair = 0;
+    if constexpr (std::is_same_v<Output, half>) {
+      asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
     } else {
-      values[index] = words.values[index];
+      asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
     }
+    return pair;
   }
 }
 
-template <class Sum, class Output>
-GPUKIT_DEVICE void store_sixteen_bytes(Output* to, const Sum* values) {
-  if constexpr (sizeof(Output) == 2) {
-    const auto pair = [&](int index) { return pack_pair<Output>(values[2 * index], values[2 * index + 1]); };
-    *reinterpret_cast<uint4*>(to) = {pair(0), pair(1), pair(2), pair(3)};
-  } else {
-    *reinterpret_cast<four_of<Sum>*>(to) = {{values[0], values[1], values[2], values[3]}};
-  }
+/// Tells L2 how long to keep a line.
+enum class cache_policy : std::uint64_t {};
+
+/// With `streaming`, lines are the first to leave.
+GPUKIT_DEVICE cache_policy make_cache_policy(bool streaming) {
+  std::uint64_t first = 0;
+  std::uint64_t normal = 0;
+  asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(first));
+  asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(normal));
+  return cache_policy{streaming ? first : normal};
+}
+
+/// Without a branch, so the compiler still knows that the warp's lanes are together.
+GPUKIT_DEVICE void store_in_global_if(bool wanted, void* to, uint4 words, cache_policy policy) {
+  asm volatile(
+      "{ .reg .pred p; setp.ne.b32 p, %6, 0;"
+      "@p st.global.L1::no_allocate.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5; }" ::"l"(to),
+      "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w), "l"(static_cast<std::uint64_t>(policy)), "r"(int{wanted})
+      : "memory");
 }
 
 }  // namespace gpukit::detail::hopper

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <gpukit/arch/pack.hpp>
 #include <gpukit/runtime/hopper.hpp>
-#include <type_traits>
 
 #if GPUKIT_HOPPER_DEVICE
 
@@ -27,8 +27,19 @@ GPUKIT_DEVICE shared_address in_block(int rank, shared_address local) {
   return remote;
 }
 
-GPUKIT_DEVICE std::uint32_t bits_of(float value) { return __float_as_uint(value); }
-GPUKIT_DEVICE std::uint32_t bits_of(std::int32_t value) { return static_cast<std::uint32_t>(value); }
+template <class T>
+GPUKIT_DEVICE std::uint32_t bits_of(T value) {
+  return detail::bit_cast<std::uint32_t>(value);
+}
+
+GPUKIT_DEVICE uint4 load_four(shared_address from) {
+  uint4 words;
+  asm volatile("ld.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
+               : "r"(from)
+               : "memory");
+  return words;
+}
 
 GPUKIT_DEVICE void store_two(shared_address to, const std::uint32_t* words) {
   asm volatile("st.shared.v2.b32 [%0], {%1, %2};" ::"r"(to), "r"(words[0]), "r"(words[1]) : "memory");

@@ -13,8 +13,10 @@ inline constexpr int warps_per_group = 4;
 
 GPUKIT_DEVICE unsigned lane() { return threadIdx.x % warp_size; }
 
-/// Through a shuffle, from which the compiler learns that it is the same in every lane.
-GPUKIT_DEVICE unsigned warp_index() { return __shfl_sync(~0U, threadIdx.x / warp_size, 0); }
+/// Through a shuffle, the compiler learns that a value is the same in every lane, and stops working it out anew.
+GPUKIT_DEVICE unsigned same_in_warp(unsigned value) { return __shfl_sync(~0U, value, 0); }
+
+GPUKIT_DEVICE unsigned warp_index() { return same_in_warp(threadIdx.x / warp_size); }
 
 /// A barrier for the block's first `Threads` threads, which may reach it from different places in the code.
 template <int Threads>
@@ -24,11 +26,19 @@ GPUKIT_DEVICE void synchronize_threads() {
 
 GPUKIT_DEVICE void synchronize_warp() { __syncwarp(); }
 
+GPUKIT_DEVICE bool in_every_lane(bool condition) { return __all_sync(~0U, condition) != 0; }
+
 /// True in one lane of the warp, the same one each time.
 GPUKIT_DEVICE bool elect_one_lane() {
   int elected = 0;
   asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.s32 %0, 1, 0, p; }" : "=r"(elected));
   return elected != 0;
+}
+
+/// Barriers then no longer wait for this thread. After a `return`, it might be kept waiting for the rest of its warp.
+[[noreturn]] GPUKIT_DEVICE void end_thread() {
+  asm volatile("exit;");
+  __builtin_unreachable();
 }
 
 /// A warpgroup gives up registers, so that another can take them.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <gpukit/arch/hopper/global_memory.hpp>
 #include <gpukit/arch/hopper/shared_memory.hpp>
 #include <gpukit/runtime/hopper.hpp>
 
@@ -26,28 +27,24 @@ GPUKIT_DEVICE void load_box(shared_address to, const tensor_map& map, box_corner
       : "memory");
 }
 
-/// One read from L2 that lands in blocks 0 and 1 of the cluster, and counts on the barrier in each.
-GPUKIT_DEVICE void load_box_for_pair(shared_address to, const tensor_map& map, box_corner from,
-                                     shared_address barrier) {
+/// One read from L2 that lands in each block with a bit in `ranks`, and counts on the barrier there.
+GPUKIT_DEVICE void load_box_for(int ranks, shared_address to, const tensor_map& map, box_corner from,
+                                shared_address barrier) {
   asm volatile(
       "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster "
       "[%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
-      "l"(&map), "r"(from.in_line), "r"(from.line), "r"(from.batch), "r"(barrier), "h"(std::uint16_t{0b11})
+      "l"(&map), "r"(from.in_line), "r"(from.line), "r"(from.batch), "r"(barrier),
+      "h"(static_cast<std::uint16_t>(ranks))
       : "memory");
 }
 
 /// Each thread that wrote shared memory calls this before the copy engine may read it.
 GPUKIT_DEVICE void publish_to_copy_engine() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
-/// With `streaming`, these lines are the first to leave L2.
-GPUKIT_DEVICE void store_box(const tensor_map& map, box_corner to, shared_address from, bool streaming) {
-  std::uint64_t first = 0;
-  std::uint64_t normal = 0;
-  asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(first));
-  asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(normal));
+GPUKIT_DEVICE void store_box(const tensor_map& map, box_corner to, shared_address from, cache_policy policy) {
   asm volatile(
       "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;" ::"l"(&map),
-      "r"(to.in_line), "r"(to.line), "r"(to.batch), "r"(from), "l"(streaming ? first : normal)
+      "r"(to.in_line), "r"(to.line), "r"(to.batch), "r"(from), "l"(static_cast<std::uint64_t>(policy))
       : "memory");
   asm volatile("cp.async.bulk.commit_group;");
 }

@@ -1,11 +1,11 @@
-// A consumer thread's share of a tile's sums. Each warpgroup owns 64 rows, and each of its warps 16.
+// A consumer thread's share of a tile's sums. Each warpgroup owns 64 rows, and each of its warps a strip of 16.
 #pragma once
 
 #include <cstdint>
 #include <gpukit/arch/hopper/wgmma.hpp>
-#include <gpukit/gemm/hopper/operand.hpp>
 #include <gpukit/gemm/hopper/pipeline.hpp>
 #include <gpukit/runtime/hopper.hpp>
+#include <type_traits>
 
 #if GPUKIT_HOPPER_DEVICE
 
@@ -13,17 +13,13 @@ namespace gpukit::detail::hopper {
 
 template <class Form>
 struct accumulator {
-  /// Starts one step's products. They end in the background; with `keep` false they replace the sums.
-  GPUKIT_DEVICE void multiply_add(const stage& operands, unsigned warp, bool keep) {
-    const std::uint64_t a = a_tile<Form>::descriptor(operands.a + warp / warps_per_group * 64 * step_bytes);
-    const std::uint64_t b = b_tile<Form>::descriptor(operands.b);
+  /// Starts one step's products for the first `Columns` columns. They end in the background; with `keep` false they
+  /// replace the sums.
+  template <int Columns>
+  GPUKIT_DEVICE void multiply_add(consumer_end::stage operands, bool keep) {
     begin_wgmma_group();
-    GPUKIT_UNROLL
-    for (int quarter = 0; quarter < 4; ++quarter) {
-      wgmma<typename Form::input, Form::a_is_k_major, Form::b_is_k_major>(
-          sums, a + quarter * a_tile<Form>::next_quarter, b + quarter * b_tile<Form>::next_quarter,
-          keep || quarter > 0);
-    }
+    wgmma<Columns>::template start<typename Form::input, Form::a_is_k_major, Form::b_is_k_major>(sums, operands.a,
+                                                                                                 operands.b, keep);
     end_wgmma_group();
   }
 
@@ -36,7 +32,7 @@ struct accumulator {
   }
 
   /// In wgmma's order: four for each eight columns.
-  typename Form::sum sums[Form::tile().n / 2];
+  typename Form::sum sums[Form::tile().most_n / 2];
 };
 
 /// Calls `use(constant)` for the constant below `Count` that equals `index`. Registers can be named only by
@@ -46,6 +42,20 @@ GPUKIT_DEVICE void with_constant(int index, const Use& use) {
   GPUKIT_UNROLL
   for (int constant = 0; constant < Count; ++constant) {
     if (constant == index) use(constant);
+  }
+}
+
+/// Calls `use(std::integral_constant<int, columns>)`. The width of a wgmma is part of the instruction, so one kernel
+/// serves many widths by holding just its innermost loop for each.
+template <int Least, int Most, class Use>
+GPUKIT_DEVICE void with_width(int columns, const Use& use) {
+  constexpr int middle = (Least + Most) / 2 / tile_grain * tile_grain;
+  if constexpr (Least == Most) {
+    use(std::integral_constant<int, Least>{});
+  } else if (columns <= middle) {
+    with_width<Least, middle>(columns, use);
+  } else {
+    with_width<middle + tile_grain, Most>(columns, use);
   }
 }
 

@@ -1,14 +1,13 @@
-// The fast way out. A warp moves its results to spare registers, which frees the sums for the next tile, and then hands
-// them to the copy engine one box at a time, between that tile's steps.
+// The fast way out. A warp moves a strip's results to spare registers, which frees the sums for the next tile, and
+// writes them between that tile's steps.
 #pragma once
 
 #include <cstdint>
-#include <gpukit/arch/hopper/global_memory.hpp>
-#include <gpukit/arch/hopper/tma.hpp>
 #include <gpukit/gemm/epilogue.hpp>
 #include <gpukit/gemm/hopper/accumulator.hpp>
-#include <gpukit/gemm/hopper/schedule.hpp>
+#include <gpukit/gemm/hopper/box_writer.hpp>
 #include <gpukit/runtime/hopper.hpp>
+#include <type_traits>
 
 #if GPUKIT_HOPPER_DEVICE
 
@@ -17,180 +16,134 @@ namespace gpukit::detail::hopper {
 template <class Form>
 class box_store {
  public:
-  using arguments = kernel_arguments<typename Form::problem>;
+  using sum = typename Form::sum;
 
-  GPUKIT_DEVICE box_store(const arguments& given, shared_address buffer, unsigned warp)
-      : given_(given), buffer_(buffer), first_row_(static_cast<int>(warp * patch_rows)) {
-    // The swizzle exchanges a line's 16-byte pieces, by the number of the 128 bytes that the line lies in.
-    const unsigned line = (is_wide ? lane() / 4 : lane() % 16) * line_bytes;
-    const unsigned piece = is_wide ? lane() % 4 / 2 : lane() / 16;
-    first_piece_ = buffer + line + (piece ^ line / 128 % (line_bytes / 16)) * 16 + (is_wide ? lane() % 2 * 8 : 0);
+  GPUKIT_DEVICE box_store(const typename Form::arguments& given, shared_address buffer)
+      : given_(given), writer_(given, buffer) {}
+
+  /// How many columns it can take, from the left, of the strip that starts at row `first` of the tile. The writer
+  /// leaves out what is not the tile's own, but an epilogue must not even see that.
+  [[nodiscard]] GPUKIT_DEVICE int count_takeable(const assignment& tile, int first) const {
+    const int columns = boxes() * writer::columns;
+    const bool is_own = tile.rows.has_all(first, strip_rows) && tile.columns.has_all(0, columns);
+    const bool can_write = tile.column + tile.columns.end <= given_.output.boxed_columns;
+    return can_write && (is_own || !has_epilogue) ? columns : 0;
   }
 
-  /// The copy engine clips a box to C, and what a tile repeats is written twice with the same bits. But an epilogue
-  /// must see each element of C once, and nothing else.
-  [[nodiscard]] GPUKIT_DEVICE bool can_take(const assignment& tile) const {
-    if (tile.column + Form::tile().n > given_.boxed_columns) return false;
-    if (first_row_ >= given_.tile_rows || first_row_ + patch_rows <= tile.repeated_rows) return false;
-    return !Form::problem::has_epilogue || (tile.repeated_columns == 0 && first_row_ >= tile.repeated_rows &&
-                                            tile.row + first_row_ + patch_rows <= given_.problem.m());
+  /// Comes before a tile's steps. A block's first tile has time to spare then.
+  GPUKIT_DEVICE void prepare(const assignment& tile, int first) {
+    if (aims_ahead(tile)) writer_.aim(tile, first);
   }
 
-  /// The results of a block's last tile leave at once.
-  GPUKIT_DEVICE void take(const accumulator<Form>& sums, const assignment& tile) {
-    corner_ = {tile.column, tile.row + first_row_, tile.batch};
+  /// Takes the columns that count_takeable gave. They leave at once if there are no steps to hide them behind.
+  GPUKIT_DEVICE void take(const sum* sums, const assignment& tile, int first, int columns) {
+    if (columns == 0) return forget();
+    if (!aims_ahead(tile)) writer_.aim(tile, first);
+    if (!can_hold || tile.is_last || tile.steps.count == 1) {
+      release_buffer(tile);
+      store_first<most_boxes>(sums, false);
+      return forget();
+    }
+    store_first<first_held>(sums, true);
     GPUKIT_UNROLL
-    for (int box = 0; box < boxes; ++box) {
-      if (box < rounded_boxes) {
-        round(&sums.sums[box * sums_per_box], box);
-      } else {
+    for (int box = first_held; box < most_boxes; ++box) {
+      if constexpr (holds_sums) {
         GPUKIT_UNROLL
-        for (int index = 0; index < sums_per_box; ++index) {
-          unrounded_[box][index] = sums.sums[box * sums_per_box + index];
-        }
+        for (int index = 0; index < sums_per_box; ++index) held_[box][index] = sums[box * sums_per_box + index];
+      } else {
+        round(&sums[box * sums_per_box], box, held_[box]);
       }
     }
-    next_box_ = 0;
-    if (tile.is_last || !holds_whole_tile) store_first_boxes();
-    if (tile.is_last) store_remaining_boxes();
+    next_box_ = first_held;
   }
 
-  /// For a tile that leaves another way. Tells the compiler that the last tile's registers were free meanwhile.
-  GPUKIT_DEVICE void forget() {
-    GPUKIT_UNROLL
-    for (int index = 0; index < boxes * sums_per_box; ++index) {
-      words_[index / sums_per_box][index % words_per_box] = 0;
-      unrounded_[index / sums_per_box][index % sums_per_box] = 0;
-    }
-  }
-
-  GPUKIT_DEVICE void store_remaining_boxes() {
-    GPUKIT_NO_UNROLL
-    while (has_boxes()) store_next_box();
-  }
-
-  [[nodiscard]] GPUKIT_DEVICE bool has_boxes() const { return next_box_ < boxes; }
+  [[nodiscard]] GPUKIT_DEVICE bool has_boxes() const { return can_hold && next_box_ < boxes(); }
 
   GPUKIT_DEVICE void store_next_box() {
-    const unsigned slot = stored_++ % slots;
-    wait_for_slot();
-    with_constant<boxes>(next_box_, [&](int box) {
-      if constexpr (!holds_whole_tile) {
-        if (box < rounded_boxes) return;  // those have left
-        round(unrounded_[box], box);
+    writer_.release_slot();
+    with_constant<most_boxes>(next_box_, [&](int box) {
+      if (box < first_held) return;  // those have left
+      if constexpr (holds_sums) {
+        std::uint32_t words[writer::words];
+        round(held_[box], box, words);
+        writer_.stage(words);
+      } else {
+        writer_.stage(held_[box]);
       }
-      write(box, slot);
     });
-    publish();
-    if (elect_one_lane()) send(next_box_, slot);
-    ++next_box_;
+    writer_.send_in_background(next_box_++);
   }
 
-  /// Returns once the copy engine no longer reads the warp's buffer.
-  GPUKIT_DEVICE static void wait_for_buffer() {
-    wait_for_store_reads<0>();
-    synchronize_warp();
+  /// Before the warp's buffer is used in another way, and before the block ends.
+  GPUKIT_DEVICE static void release_buffer(const assignment& tile) {
+    if (!tile.is_first) writer::release_buffer();
   }
 
  private:
+  using writer = box_writer<Form>;
   using output = typename Form::output;
-  static constexpr bool is_wide = sizeof(output) == 4;
-  static constexpr int width = box_width(Form::tile().n, sizeof(output));
-  static constexpr int line_bytes = width * sizeof(output);
-  static constexpr int box_bytes = patch_rows * line_bytes;
-  static constexpr int boxes = Form::tile().n / width;
-  static constexpr int sums_per_box = width / 2;
-  static constexpr int words_per_box = box_bytes / warp_size / 4;
-  /// The boxes that the warp's buffer holds.
-  static constexpr int slots = Form::tile().staging_bytes_per_warp() / box_bytes;
-  static constexpr int boxes_at_once = smaller(boxes, slots);
+  static constexpr bool has_epilogue = Form::problem::has_epilogue;
+  static constexpr int sums_per_box = writer::columns / 2;
+  static constexpr int most_boxes = writer::most_boxes;
 
-  /// The spare registers hold a whole tile of 16-bit results. With 32-bit results, or an epilogue that takes long, the
+  /// The spare registers hold a whole strip of 16-bit results. With 32-bit results, or an epilogue that takes long, the
   /// first boxes leave at once and the sums of the others wait as they are.
+  static constexpr bool can_hold = Form::tile().has_spare_registers();
   static constexpr int spare_registers = 64;
-  static constexpr int rounded_boxes =
-      is_wide || Form::problem::has_epilogue ? larger(boxes_at_once, boxes - spare_registers / sums_per_box) : boxes;
-  static constexpr bool holds_whole_tile = rounded_boxes == boxes;
+  static constexpr bool holds_sums = sizeof(output) == 4 || has_epilogue;
+  static constexpr int held_per_box = holds_sums ? sums_per_box : writer::words;
+  static constexpr int first_held = larger(most_boxes - spare_registers / held_per_box, 0);
 
-  GPUKIT_DEVICE void round(const typename Form::sum* sums, int box) {
+  GPUKIT_DEVICE static bool aims_ahead(const assignment& tile) { return can_hold && !has_epilogue && tile.is_first; }
+
+  [[nodiscard]] GPUKIT_DEVICE int boxes() const {
+    return (given_.tiles.columns + (has_epilogue ? 0 : writer::columns - 1)) / unsigned{writer::columns};
+  }
+
+  /// Tells the compiler that the spare registers are free.
+  GPUKIT_DEVICE void forget() {
+    GPUKIT_UNROLL
+    for (int index = 0; index < most_boxes * held_per_box; ++index) {
+      held_[index / held_per_box][index % held_per_box] = 0;
+    }
+  }
+
+  template <int Count>
+  GPUKIT_DEVICE void store_first(const sum* sums, bool in_background) {
+    GPUKIT_UNROLL
+    for (int box = 0; box < Count; ++box) {
+      if (box >= Form::tile().least_n / writer::columns && box >= boxes()) break;
+      std::uint32_t words[writer::words];
+      round(&sums[box * sums_per_box], box, words);
+      if (in_background) writer_.release_slot();
+      writer_.stage(words);
+      if (in_background) {
+        writer_.send_in_background(box);
+      } else {
+        writer_.send(box);
+      }
+    }
+  }
+
+  GPUKIT_DEVICE void round(const sum* sums, int box, std::uint32_t* words) const {
     const auto& problem = given_.problem;
-    const std::int64_t row = corner_.line + lane() / 4;
-    const std::int64_t column = corner_.in_line + lane() % 4 * 2;
+    const position corner = writer_.corner();
+    const std::int64_t row = corner.row + lane() / 4;
+    const std::int64_t column = corner.column + lane() % 4 * 2;
     const auto result = [&](int index) {
-      const position at{row + index / 2 % 2 * 8, column + (box * width + index / 4 * 8 + index % 2), corner_.batch};
-      return problem.apply_epilogue_unrounded(problem.alpha * sums[index], at);
+      const position at{row + index / 2 % 2 * 8, column + (box * writer::columns + index / 4 * 8 + index % 2),
+                        corner.batch};
+      return problem.apply_epilogue_unrounded(problem.times_alpha(sums[index]), at);
     };
     GPUKIT_UNROLL
-    for (int word = 0; word < words_per_box; ++word) {
-      if constexpr (is_wide) {
-        words_[box][word] = bits_of(result(word));
-      } else {
-        words_[box][word] = pack_pair<output>(result(2 * word), result(2 * word + 1));
-      }
-    }
+    for (int word = 0; word < writer::words; ++word) words[word] = rounded_word<output>(word, result);
   }
 
-  /// Those that fill the buffer share one fence.
-  GPUKIT_DEVICE void store_first_boxes() {
-    constexpr int count = holds_whole_tile ? boxes_at_once : rounded_boxes;
-    wait_for_buffer();
-    GPUKIT_UNROLL
-    for (int box = 0; box < boxes_at_once; ++box) write(box, box);
-    publish();
-    if (elect_one_lane()) {
-      GPUKIT_UNROLL
-      for (int box = 0; box < boxes_at_once; ++box) send(box, box);
-    }
-    GPUKIT_UNROLL
-    for (int box = boxes_at_once; box < count; ++box) {
-      wait_for_slot();
-      write(box, box % slots);
-      publish();
-      if (elect_one_lane()) send(box, box % slots);
-    }
-    next_box_ = count;
-    stored_ = count;
-  }
-
-  GPUKIT_DEVICE static void wait_for_slot() {
-    wait_for_store_reads<slots - 1>();
-    synchronize_warp();
-  }
-
-  GPUKIT_DEVICE void write(int box, unsigned slot) const {
-    GPUKIT_UNROLL
-    for (int piece = 0; piece < line_bytes / 16; piece += 2) {
-      const shared_address to = (first_piece_ ^ piece * 16) + slot * box_bytes;
-      const std::uint32_t* const words = &words_[box][2 * piece];
-      if constexpr (is_wide) {
-        store_two(to, words);
-        store_two(to + 8 * line_bytes, words + 2);
-      } else {
-        store_matrices(to, words);
-      }
-    }
-  }
-
-  GPUKIT_DEVICE static void publish() {
-    publish_to_copy_engine();
-    synchronize_warp();
-  }
-
-  GPUKIT_DEVICE void send(int box, unsigned slot) const {
-    store_box(given_.c_map, {corner_.in_line + box * width, corner_.line, corner_.batch}, buffer_ + slot * box_bytes,
-              given_.streams_c);
-  }
-
-  const arguments& given_;
-  shared_address buffer_;
-  int first_row_;
-  shared_address first_piece_;
-  box_corner corner_{};
-  int next_box_ = boxes;
-  unsigned stored_ = 0;
+  const typename Form::arguments& given_;
+  writer writer_;
+  int next_box_ = most_boxes;
   // Only the elements that are used take registers.
-  std::uint32_t words_[boxes][words_per_box];
-  typename Form::sum unrounded_[boxes][sums_per_box];
+  std::conditional_t<holds_sums, sum, std::uint32_t> held_[most_boxes][held_per_box];
 };
 
 }  // namespace gpukit::detail::hopper

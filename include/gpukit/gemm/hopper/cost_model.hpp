@@ -1,5 +1,4 @@
-// What a plan for the Hopper kernel costs, in microseconds. The constants were fitted together, to the times of the
-// plans of some 200 shapes on an H100, so none of them is a measurement by itself.
+// What a plan for the Hopper kernel costs, in microseconds.
 #pragma once
 
 #include <cstdint>
@@ -8,79 +7,164 @@
 
 namespace gpukit::detail::cost {
 
-/// The share of pieces that lie across two cache lines, if a matrix's lines start at multiples of `alignment` bytes.
-inline double straddling(int alignment, double piece_bytes = 128) { return larger(1 - alignment / piece_bytes, 0); }
+class hopper_cost {
+ public:
+  hopper_cost(const gemm_description& gemm, const gemm_device& device, const gemm_plan& plan, hopper::tile_form form,
+              const hopper_rates& rates)
+      : gemm_(gemm),
+        plan_(plan),
+        form_(form),
+        rates_(rates),
+        cluster_(plan.cluster_m * plan.cluster_n * plan.cluster_split),
+        slots_(device.clusters.at(cluster_)),
+        rows_(ceil_div(gemm.m, plan.tile_m * plan.cluster_m)),
+        columns_(ceil_div(gemm.n, plan.tile_n * plan.cluster_n)),
+        tiles_(rows_ * columns_ * gemm.batches * plan.scratch_split),
+        waves_(ceil_div(tiles_, slots_)),
+        busy_share_(real(tiles_ * cluster_) / real(waves_ * device.multiprocessors)),
+        a_(traffic_of(gemm.a, plan.repacks_a, gemm.m, plan.tile_m, plan.cluster_n, columns_)),
+        b_(traffic_of(gemm.b, plan.repacks_b, gemm.n, plan.tile_n, plan.cluster_m, rows_)),
+        memory_(form, a_.tile, b_.tile, plan.cluster_split) {}
 
-/// One operand's part in one block's step. Requests are counted in well-aligned lines of 128 bytes.
-struct operand_traffic {
-  /// `extent` is the matrix's side and `tile` the plan's; `sharers` blocks split each load, and `readers` need it.
-  operand_traffic(bool is_k_major, int alignment, std::int64_t extent, int tile, int sharers, double readers) {
-    const int width = hopper::panel_width(tile);
-    const auto present = static_cast<int>(smaller(extent, tile));
-    const int lines = is_k_major ? (sharers > 1 ? tile : present) : tile / width * 64;
-    const int inside = is_k_major ? present : present / width * 64;
-    const bool is_narrow = !is_k_major && width == 32;
-    const double per_line =
-        (1 + 1.3 * straddling(alignment, is_narrow ? 64 : 128) + (alignment < 32 ? 0.75 : 0)) * (is_narrow ? 0.91 : 1);
-    const double loads = inside * per_line / sharers;
-    requests = loads + 2.64 * (lines - inside) / sharers;
-    // Requests for one line that meet on their way to L2 are merged.
-    in_l2 = loads * (sharers > 1 ? 0.5 : 0.77 + 0.23 / readers);
-    // Blocks that do not share a load do not quite share its read from memory either.
-    memory_reads = 1 + 0.61 * (1 - sharers / readers);
+  [[nodiscard]] double total() const {
+    const double work = real(waves_) * of_tile();
+    const double lines = real(gemm_.a.batches * gemm_.m) * a_.reads + real(gemm_.b.batches * gemm_.n) * b_.reads;
+    const double reading = rates_.byte_read * (1 + rates_.read_with_idle_blocks * (1 - busy_share_));
+    const double memory = lines * real(gemm_.k * gemm_.input_bytes) * reading +
+                          real(gemm_.batches * gemm_.m * gemm_.n * gemm_.output_bytes) * rates_.byte_written;
+    return of_launch() + overlapped(work, memory) + of_ending();
   }
 
-  double requests;
-  double in_l2;
-  double memory_reads;
+ private:
+  /// One operand's part in one block's step.
+  struct traffic {
+    hopper::operand_extent tile;
+    /// Those that this block asks for.
+    double lines;
+    double requests;
+    double from_l2;
+    /// The requests of the whole chip that meet at one line of L2.
+    double contenders;
+    /// How often the operand comes from device memory.
+    double reads;
+  };
+
+  /// The share of lines that lie across two of the cache's, if they start at multiples of `alignment` bytes.
+  static double straddling(int alignment) { return 1 - alignment / real(hopper::line_bytes); }
+
+  /// `sharers` blocks split each load, and `readers` clusters need it.
+  [[nodiscard]] traffic traffic_of(const operand_description& operand, bool is_repacked, std::int64_t side, int extent,
+                                   int sharers, std::int64_t readers) const {
+    const bool is_k_major = is_k_major_for_hopper(operand, gemm_.input_bytes);
+    const auto tile = hopper::operand_extent::of(side, extent, is_k_major);
+    const std::int64_t padded = padded_line_length(is_k_major ? gemm_.k : side, gemm_.input_bytes);
+    int alignment = is_repacked ? alignment_of(padded * gemm_.input_bytes) : operand.alignment;
+    if (!is_k_major && side > extent) alignment = smaller(alignment, alignment_of(extent * gemm_.input_bytes));
+
+    const double unused = is_k_major ? 0 : tile.panels() * hopper::panel_width - tile.extent;
+    const double lines = (tile.extent + rates_.narrow_request * unused) / sharers;
+    const double per_line =
+        (1 + rates_.straddling_request * straddling(alignment) + (alignment < 32 ? rates_.half_sector_request : 0)) *
+        (sharers > 1 ? rates_.multicast_request : 1);
+    // Plain requests for one line that meet on their way to L2 are merged.
+    const double merged = sharers > 1 ? 0 : (1 - rates_.unmerged_from_l2) * (1 - 1 / real(readers));
+    const double lines_in_one = is_k_major ? 1 : larger(hopper::panel_width / real(side), 1.0);
+    const double in_parts = is_k_major ? rates_.read_in_parts * (plan_.cluster_split - 1) : 0;
+    return {tile,
+            lines,
+            lines * per_line + rates_.box_request * (is_k_major ? 1 : tile.panels()),
+            lines * (1 - merged),
+            real(smaller(readers, slots_)) * lines_in_one,
+            1 + rates_.repeated_read * (1 - 1 / real(readers)) + in_parts};
+  }
+
+  [[nodiscard]] bool has_multicast() const { return plan_.cluster_m * plan_.cluster_n > 1; }
+
+  [[nodiscard]] double of_launch() const {
+    return rates_.launch + (has_multicast() ? rates_.launch_with_multicast : 0) +
+           (form_.borrows_registers() ? rates_.launch_of_large_form : 0) +
+           (ceil_div(tiles_, waves_) == slots_ ? rates_.launch_without_scouts : 0);
+  }
+
+  [[nodiscard]] double of_loading_step() const {
+    const double latency = rates_.load_latency + (has_multicast() ? rates_.multicast_latency : 0);
+    return overlapped(rates_.request * (a_.requests + b_.requests),
+                      rates_.arriving_line * (a_.tile.extent + b_.tile.extent),
+                      rates_.line_from_l2 * busy_share_ * (a_.from_l2 + b_.from_l2),
+                      rates_.contended_line * larger(a_.contenders, b_.contenders), latency / (memory_.stages - 1),
+                      rates_.least_step);
+  }
+
+  /// A step takes as long as the tensor cores, its loads or the chip's power limit allow.
+  [[nodiscard]] double of_step() const {
+    constexpr int rows = hopper::group_rows;
+    const int groups = form_.consumer_groups();
+    const double clocks = groups * larger(2 * plan_.tile_n, rows + plan_.tile_n);  // a narrow wgmma waits for A
+    const double multiplying = clocks * (groups > 1 ? rates_.tensor_clock : rates_.lone_group_clock);
+    const double at_full_clock = well_overlapped(multiplying, of_loading_step());
+
+    // A warpgroup whose rows all belong to other tiles rests.
+    const std::int64_t working = gemm_.m / plan_.tile_m * groups + ceil_div(gemm_.m % plan_.tile_m, rows);
+    const double group_energy =
+        rates_.product_energy * rows * plan_.tile_n + rates_.operand_energy * (rows + plan_.tile_n);
+    const double energy =
+        real(working) / real(rows_ * plan_.cluster_m) * group_energy + rates_.l2_energy * (a_.lines + b_.lines);
+    const double limited = larger(busy_share_ * energy + rates_.idle_energy * at_full_clock, at_full_clock);
+    // A short call is mostly start and end, which take little power.
+    const double products = real(gemm_.m * gemm_.batches) * real(gemm_.n) * real(gemm_.k);
+    return at_full_clock + (limited - at_full_clock) * products / (products + rates_.products_at_half_power);
+  }
+
+  /// In well-aligned 16-bit results.
+  [[nodiscard]] double results() const {
+    const int alignment = smaller(gemm_.c_alignment, alignment_of(plan_.tile_n * gemm_.output_bytes));
+    return a_.tile.extent * b_.tile.extent * gemm_.output_bytes / 2.0 *
+           (1 + rates_.straddling_result * straddling(alignment));
+  }
+
+  [[nodiscard]] double of_tile() const {
+    const std::int64_t bytes = gemm_.k * gemm_.input_bytes;
+    const std::int64_t steps = ceil_div(bytes, hopper::line_bytes);
+    const double past_k = real(steps) - real(bytes) / hopper::line_bytes;
+    const double summing = real(ceil_div(steps, plan_.cluster_split * plan_.scratch_split)) * of_step() + rates_.tile +
+                           past_k * rates_.request_past_k * rates_.request * (a_.requests + b_.requests);
+    // Boxes leave during the next tile's steps, if there are registers for them to wait in. Patches do not.
+    const double patches = gemm_.c_alignment < 16 ? rates_.unaligned_result * results() : 0;
+    if (waves_ == 1) return summing + patches;
+    if (!form_.has_spare_registers()) {
+      return overlapped(summing + larger(patches, rates_.exposed_result * results()), rates_.direct_result * results());
+    }
+    return overlapped(summing, rates_.hidden_result * results()) + patches;
+  }
+
+  [[nodiscard]] double of_ending() const {
+    const int parts = plan_.cluster_split;
+    if (parts == 1) return (plan_.scratch_split > 1 ? rates_.last_partial_sum : rates_.last_result) * results();
+    const double sums = round_up(a_.tile.extent, hopper::strip_rows) * round_up(b_.tile.extent, hopper::patch_columns);
+    return real(waves_) * (rates_.exchange + (memory_.inbox_reuses_stages ? rates_.late_meeting : 0) +
+                           sums * rates_.sent_sum * (parts - 1) / parts);
+  }
+
+  const gemm_description& gemm_;
+  const gemm_plan& plan_;
+  hopper::tile_form form_;
+  const hopper_rates& rates_;
+  int cluster_;
+  std::int64_t slots_;
+  // Of the tiles of whole clusters.
+  std::int64_t rows_;
+  std::int64_t columns_;
+  std::int64_t tiles_;
+  std::int64_t waves_;
+  double busy_share_;
+  traffic a_;
+  traffic b_;
+  hopper::shared_memory_plan memory_;
 };
 
-inline operand_traffic traffic_of(const gemm_description& gemm, const operand_description& operand, std::int64_t extent,
-                                  int tile, int sharers, std::int64_t readers) {
-  const bool is_k_major = is_k_major_for_hopper(operand, gemm.input_bytes);
-  const int alignment =
-      needs_repacking(operand, gemm.input_bytes)
-          ? alignment_of(padded_line_length(is_k_major ? gemm.k : extent, gemm.input_bytes) * gemm.input_bytes)
-          : operand.alignment;
-  return {is_k_major, alignment, extent, tile, sharers, real(readers)};
-}
-
-inline double of_hopper(const gemm_description& gemm, const gemm_device& device, const gemm_plan& plan) {
-  const auto form = hopper::tile_shape::holding(plan.tile_m, plan.tile_n);
-  const bool is_pair = plan.cluster_m * plan.cluster_n > 1;
-  const int cluster = plan.cluster_m * plan.cluster_n * plan.cluster_split;
-  const std::int64_t tile_rows = ceil_div(gemm.m, plan.tile_m * plan.cluster_m);
-  const std::int64_t tile_columns = ceil_div(gemm.n, plan.tile_n * plan.cluster_n);
-  const std::int64_t tiles = tile_rows * tile_columns * gemm.batches * plan.scratch_split;
-  const double waves = real(ceil_div(tiles, device.clusters.at(cluster)));
-  const double busy_share = real(tiles) / waves * cluster / device.multiprocessors;
-  const double rows = real(smaller(gemm.m, plan.tile_m));
-  const double columns = real(smaller(gemm.n, plan.tile_n));
-
-  // A step takes as long as the tensor cores, the chip's power limit or its loads allow.
-  const auto a = traffic_of(gemm, gemm.a, gemm.m, plan.tile_m, plan.cluster_n, tile_columns * plan.cluster_n);
-  const auto b = traffic_of(gemm, gemm.b, gemm.n, plan.tile_n, plan.cluster_m, tile_rows * plan.cluster_m);
-  const double multiplying = form.m * form.n / 32.0 * per_clock;
-  const double operand_lines = form.consumer_groups() * (64 + form.n);
-  const double power = busy_share * (9.0e-6 * rows * columns + 2.2e-4 * operand_lines + 3.4e-4 * (a.in_l2 + b.in_l2));
-  const double latency = (is_pair ? 1.08 : 0.37) / (form.stages(plan.cluster_split) - 1);
-  const double loading =
-      overlapped(7.8e-4 * (a.requests + b.requests), 9.3e-4 * busy_share * (a.in_l2 + b.in_l2), latency, 0.1);
-  const double step = well_overlapped(multiplying, power, loading);
-  const double steps =
-      real(ceil_div(ceil_div(gemm.k * gemm.input_bytes, hopper::step_bytes), plan.cluster_split * plan.scratch_split));
-
-  // Boxes leave during the next tile's steps. Patches do not.
-  const double results = rows * columns * gemm.output_bytes / 2 * (1 + 0.85 * straddling(gemm.c_alignment));
-  const bool leaves_in_boxes = gemm.c_alignment >= 16;
-  const double tile =
-      overlapped(steps * step + 0.42, waves > 1 ? 6.7e-5 * results : 0) + (leaves_in_boxes ? 0 : 8e-5 * results);
-  const double exchange = 0.31 + 1.74e-4 * real(round_up(static_cast<std::int64_t>(rows), 16)) * form.n;
-  const double ending = plan.cluster_split > 1 ? waves * exchange + (waves - 1) * 1.0 : 2.35e-5 * results;
-
-  const double work = waves * tile;
-  const double memory = of_memory(gemm, a.memory_reads, b.memory_reads);
-  return 1.63 + (is_pair ? 0.24 : 0) + overlapped(work, memory) + 0.38 * smaller(work, memory) + ending;
+inline double of_hopper(const gemm_description& gemm, const gemm_device& device, const gemm_plan& plan,
+                        hopper::tile_form form, const hopper_rates& rates = {}) {
+  return hopper_cost(gemm, device, plan, form, rates).total();
 }
 
 }  // namespace gpukit::detail::cost

@@ -1,12 +1,12 @@
-// The Hopper GEMM. In each persistent block one thread has the copy engine fill a ring of stages, and one or two
+// The Hopper GEMM. In each persistent block one thread has the copy engine fill a ring of stages, and one to three
 // warpgroups multiply them.
 #pragma once
 
 #include <gpukit/arch/dependent_launch.hpp>
 #include <gpukit/gemm/hopper/arguments.hpp>
 #include <gpukit/gemm/hopper/box_store.hpp>
+#include <gpukit/gemm/hopper/output_prefetch.hpp>
 #include <gpukit/gemm/hopper/patch_store.hpp>
-#include <gpukit/gemm/hopper/prefetch.hpp>
 #include <gpukit/vendor/nvidia.hpp>
 
 #if GPUKIT_HOPPER_HOST
@@ -15,121 +15,144 @@ namespace gpukit::detail::hopper {
 
 #if GPUKIT_HOPPER_DEVICE
 
-/// Returns once the barriers are ready. A pair needs the other block's at once; blocks that split K need each other's
-/// only for their sums, and meet later.
+/// Returns once the barriers are ready. Blocks that share loads need each other's at once; those that split K need
+/// them only for their sums, and meet later.
 template <class Form>
-GPUKIT_DEVICE void wait_for_barriers(cluster_shape cluster) {
-  if (cluster.is_pair()) {
+GPUKIT_DEVICE void wait_for_barriers(const cluster_shape& cluster) {
+  if (cluster.shares_loads()) {
     arrive_in_cluster();
     wait_for_cluster();
   }
   synchronize_threads<(Form::tile().consumer_warps() + 1) * warp_size>();
 }
 
-/// For a single thread.
-template <class Form, class Arguments>
-GPUKIT_DEVICE void load_tiles(const Arguments& given) {
-  producer_end<Form> pipeline{shared_layout<Form>(given)};
+/// For the one thread that is left of its warp.
+template <class Form>
+GPUKIT_DEVICE void produce(const typename Form::arguments& given, const shared_layout& memory) {
+  using a_loader = operand_loader<Form::tile().m, Form::a_is_k_major>;
+  using b_loader = operand_loader<Form::tile().most_n, Form::b_is_k_major>;
+  a_loader::prefetch_maps(given.a, given.a_maps);
+  b_loader::prefetch_maps(given.b, given.b_maps);
+  const cluster_place place(given.cluster);
+  producer_end pipeline(memory);
+
   for (const assignment tile : schedule<Form>(given)) {
+    const a_loader a(given.a, given.a_maps, place.sharers_of_a(), tile.row, tile.batch);
+    const b_loader b(given.b, given.b_maps, place.sharers_of_b(), tile.column, tile.batch);
     if (tile.is_first) {
-      wait_for_prior_kernels<vendor::nvidia>();
-      // The next kernel needs a microsecond to start. Any sooner, and it only gets in this one's way.
-      if (given.is_short) let_next_kernel_start<vendor::nvidia>();
+      wait_for_barriers<Form>(given.cluster);
+      if (given.cluster.splits_k()) arrive_in_cluster();  // the consumers' meeting counts this thread too
     }
-    const int a_batch = tile.batch * given.a_batch_step;
-    const int b_batch = tile.batch * given.b_batch_step;
+    bool is_starting = tile.is_first;
+    const int end = (tile.steps.first + tile.steps.count) * Form::step_length;
     GPUKIT_NO_UNROLL
-    for (int step = 0; step < tile.steps.count; ++step) {
-      const int k = (tile.steps.first + step) * Form::step_length;
-      const stage next = pipeline.wait_until_empty();
-      arrive_expecting(next.full, given.loaded_bytes);
-      a_tile<Form>::load(next.a, given.a_map, {tile.row, k, a_batch}, given.tile_rows, given.cluster.n > 1, next.full);
-      b_tile<Form>::load(next.b, given.b_map, {tile.column, k, b_batch}, Form::tile().n, given.cluster.m > 1,
-                         next.full);
+    for (int k = tile.steps.first * Form::step_length; k < end; k += Form::step_length) {
+      const auto stage = pipeline.wait_until_empty();
+      arrive_expecting(stage.full, given.a.bytes + given.b.bytes);
+      // Inside the loop, so that the compiler leaves none of the loop's set-up for after the wait.
+      if (is_starting) wait_for_prior_kernels<vendor::nvidia>();
+      is_starting = false;
+      a.load(stage.a, k, stage.full);
+      b.load(stage.b, k, stage.full);
     }
   }
-  if (!given.is_short) let_next_kernel_start<vendor::nvidia>();
-  if (given.cluster.is_pair()) pipeline.wait_until_all_empty();
+  // The next kernel needs a microsecond to start. Any sooner, and it only gets in this one's way.
+  let_next_kernel_start<vendor::nvidia>();
+  if (given.cluster.shares_loads()) pipeline.wait_until_all_empty();
+  if (given.cluster.splits_k()) wait_for_cluster();  // a thread that has arrived must wait, or the rest hang
 }
 
-template <class Form, class Arguments>
-GPUKIT_DEVICE void produce(const Arguments& given) {
-  if (elect_one_lane()) {
-    prefetch_map(given.a_map);
-    prefetch_map(given.b_map);
+/// Sums a tile, and on the way stores the boxes that are left of the one before. The warpgroups take turns at that, so
+/// one of them keeps the tensor cores busy. A group that has only other tiles' rows saves the power.
+template <class Form>
+GPUKIT_DEVICE void sum_tile(accumulator<Form>& sums, consumer_end& pipeline, box_store<Form>& boxes,
+                            const assignment& tile, int columns, int group) {
+  const bool has_rows = tile.rows.has_any(group * group_rows, group_rows);
+  const int steps = tile.steps.count;
+  const int steps_per_box = smaller((steps >> 3) + 1, 8);
+  int step = 0;
+  GPUKIT_NO_UNROLL
+  for (int pause = 1 + group * (steps_per_box >> 1); step < steps || boxes.has_boxes(); pause += steps_per_box) {
+    const int end = boxes.has_boxes() ? smaller(pause, steps) : steps;
+    with_width<Form::tile().least_n, Form::tile().most_n>(columns, [&](auto width) {
+      GPUKIT_NO_UNROLL
+      for (; step < end; ++step) {
+        const auto stage = pipeline.wait_until_full();
+        if (has_rows) sums.template multiply_add<width>(stage, step > 0);
+        sums.wait_for_previous_step();
+        if (step > 0) pipeline.release_previous();
+      }
+    });
+    if (boxes.has_boxes()) boxes.store_next_box();
   }
-  wait_for_barriers<Form>(given.cluster);
-  // The consumers' meeting counts this warp too. A warp that has arrived must wait before it exits, or the rest hang.
-  if (given.cluster.split > 1) arrive_in_cluster();
-  if (elect_one_lane()) load_tiles<Form>(given);
-  synchronize_warp();
-  if (given.cluster.split > 1) wait_for_cluster();
+  sums.wait_for_all_steps();
+  pipeline.release_current();
 }
 
-template <class Form, class Arguments>
-GPUKIT_DEVICE void consume(const Arguments& given, unsigned warp) {
-  const shared_layout<Form> memory(given);
-  if (elect_one_lane()) memory.initialize_barriers(warp, given.cluster);
+template <class Form>
+GPUKIT_DEVICE void consume(const typename Form::arguments& given, const shared_layout& memory, unsigned warp) {
+  constexpr int warps = Form::tile().consumer_warps();
+  if (elect_one_lane()) memory.initialize_barriers<warps>(warp, given.cluster);
   wait_for_barriers<Form>(given.cluster);
-  consumer_end<Form> pipeline(memory, given.cluster);
-  box_store<Form> boxes(given, memory.warp_buffer(warp), warp);
+  if (given.grid.is_own_scout) prefetch_lead<Form>(given.lead, given.tiles.steps, warps * warp_size, gridDim.x);
+
+  const auto group = static_cast<int>(warp / warps_per_group);
+  const auto row = static_cast<int>(warp * strip_rows);
+  consumer_end pipeline(memory, cluster_place(given.cluster), group * group_rows);
+  box_store<Form> boxes(given, memory.output_patch(warp));
 
   for (const assignment tile : schedule<Form>(given)) {
-    if (tile.is_first) {
-      prefetch_for_first_tile<Form>(given, tile);
-      wait_for_prior_kernels<vendor::nvidia>();
-    }
-    if (given.problem.reads_c()) prefetch_c<Form>(given.problem, tile);
+    if (given.problem.reads_c()) prefetch_c<Form>(given.problem.c, tile);
     const patch_store<Form> patches(given, memory, tile, warp);
-    const bool leaves_in_boxes = boxes.can_take(tile);
+    boxes.prepare(tile, row);
+    if (tile.is_first) wait_for_prior_kernels<vendor::nvidia>();
+    if (warp == 0) prefetch_epilogue_inputs(given.problem.epilogue, tile, memory.unread_line());
 
     accumulator<Form> sums;
-    GPUKIT_NO_UNROLL
-    for (int step = 0; step < tile.steps.count; ++step) {
-      sums.multiply_add(pipeline.wait_until_full(), warp, step > 0);
-      sums.wait_for_previous_step();
-      if (step > 0) pipeline.release_oldest();
-      if (boxes.has_boxes()) boxes.store_next_box();
-    }
-    boxes.store_remaining_boxes();
-    sums.wait_for_all_steps();
-    pipeline.release_oldest();
+    sum_tile(sums, pipeline, boxes, tile, given.tiles.columns, group);
 
-    if (leaves_in_boxes) {
-      boxes.take(sums, tile);
-    } else {
-      boxes.wait_for_buffer();
-      patches.store(sums);
-      boxes.forget();
+    const int boxed_columns = boxes.count_takeable(tile, row);
+    if (boxed_columns == 0 || (Form::problem::has_epilogue && boxed_columns < tile.columns.end)) {
+      boxes.release_buffer(tile);
+      patches.store(sums.sums, row, boxed_columns);
     }
+    boxes.take(sums.sums, tile, row, boxed_columns);
   }
-  boxes.wait_for_buffer();
+  if constexpr (Form::problem::has_epilogue) finish_epilogue_prefetches();
 }
 
-template <class Form, class Arguments>
-GPUKIT_DEVICE void run_block(const Arguments& given) {
-  constexpr tile_shape tile = Form::tile();
-  constexpr int producer_registers = 40;
-  constexpr int consumer_registers = 232;
-  static_assert(producer_registers + 2 * consumer_registers <= 504, "more compiles, and hangs");
+template <class Form>
+GPUKIT_DEVICE void run_block(const typename Form::arguments& given) {
+  constexpr tile_form form = Form::tile();
+  constexpr int consumer_registers = form.consumer_groups() == 3 ? 160 : 240;
+  constexpr int producer_registers = form.consumer_groups() == 3 ? 32 : 24;
+  constexpr int launched_registers = 65536 / form.threads() / 8 * 8;
+  static_assert(!form.borrows_registers() || producer_registers + form.consumer_groups() * consumer_registers <=
+                                                 (form.consumer_groups() + 1) * launched_registers,
+                "more compiles, and hangs");
   const unsigned warp = warp_index();
-  if (warp >= tile.consumer_warps()) {
-    if constexpr (tile.borrows_registers()) shrink_registers_to<producer_registers>();
-    if (warp == tile.consumer_warps()) produce<Form>(given);
+  const shared_layout memory(given.memory);
+  if (blockIdx.x < given.grid.scouts) {
+    let_next_kernel_start<vendor::nvidia>();
+    prefetch_lead<Form>(given.lead, given.tiles.steps, form.threads(), given.grid.scouts);
+  } else if (warp >= form.consumer_warps()) {
+    if constexpr (form.borrows_registers()) shrink_registers_to<producer_registers>();
+    if (warp > form.consumer_warps() || !elect_one_lane()) end_thread();
+    produce<Form>(given, memory);
   } else {
-    if constexpr (tile.borrows_registers()) grow_registers_to<consumer_registers>();
-    consume<Form>(given, warp);
+    if constexpr (form.borrows_registers()) grow_registers_to<consumer_registers>();
+    consume<Form>(given, memory, warp);
   }
 }
 
 #endif
 
 /// Empty in every pass but sm_90a's; the planner picks it only where that code was loaded.
-template <class Problem, int TileM, int TileN>
-static __global__ void __launch_bounds__((tile_shape{TileM, TileN}.threads()), 1)
+template <class Problem, int M, int LeastN, int MostN>
+static __global__ void __launch_bounds__((tile_form{M, LeastN, MostN}.threads()), 1)
     gemm_kernel([[maybe_unused]] const GPUKIT_GRID_CONSTANT kernel_arguments<Problem> given) {
 #if GPUKIT_HOPPER_DEVICE
-  run_block<kernel_form<Problem, TileM, TileN>>(given);
+  run_block<kernel_form<Problem, M, LeastN, MostN>>(given);
 #endif
 }
 

@@ -1,67 +1,119 @@
 // How one step of A or B lies in a stage: the copy engine writes it that way, and wgmma reads it.
+// K-major, it is one box with a line for each row of A or column of B. Otherwise it is a row of panels with a line for
+// each k, of which the last may be narrower: the copy engine leaves the rest of its lines as they are.
 #pragma once
 
 #include <cstdint>
-#include <gpukit/arch/hopper/threads.hpp>
 #include <gpukit/arch/hopper/tma.hpp>
-#include <gpukit/arch/hopper/wgmma.hpp>
+#include <gpukit/gemm/hopper/cluster.hpp>
 #include <gpukit/gemm/hopper/tiles.hpp>
 #include <gpukit/runtime/hopper.hpp>
 
-#if GPUKIT_HOPPER_DEVICE
+#if GPUKIT_HOPPER_HOST
 
 namespace gpukit::detail::hopper {
 
-/// Where a tile's step starts in an operand. `across` is the row of A or the column of B.
-struct operand_corner {
-  int across;
-  int k;
-  int batch;
-};
+template <bool IsKMajor>
+struct operand_source {
+  /// If there are panels, the second is for the last of them.
+  struct maps {
+    tensor_map of_box[IsKMajor ? 1 : 2];
+  };
 
-/// `Extent` rows of A or columns of B. K-major, they are one box with a line for each. Otherwise the lines run across,
-/// one for each k, and the tile is a row of panels that are each one swizzle wide.
-template <int Extent, bool IsKMajor>
-struct operand_tile {
-  static constexpr int width = panel_width(Extent);
-  static constexpr int panel_bytes = width * step_bytes;
+  /// `view` has K along its rows, as A does. `sharers` blocks each load a share of the tile.
+  template <class View>
+  operand_source(const View& view, operand_extent tile, int sharers)
+      : lines((IsKMajor ? tile.extent : panel_width) / sharers),
+        whole_panels(tile.panels() - 1),
+        batch_step(view.batch_stride != 0 ? 1 : 0),
+        bytes(tile.loaded_bytes()) {}
 
-  /// If `is_shared`, each block of the pair loads half the lines, for both. A K-major tile may be cut to `extent`.
-  GPUKIT_DEVICE static void load(shared_address to, const tensor_map& map, operand_corner from, int extent,
-                                 bool is_shared, shared_address barrier) {
-    constexpr int boxes = IsKMajor ? 1 : Extent / width;
-    const int half_lines = IsKMajor ? extent >> 1 : 32;
-    const auto corner = [&](int box, int line) {
-      return IsKMajor ? box_corner{from.k, from.across + line, from.batch}
-                      : box_corner{from.across + box * width, from.k + line, from.batch};
-    };
-    if (is_shared) {
-      const int line = rank_in_cluster() * half_lines;
-      const shared_address half = to + line * (IsKMajor ? step_bytes : 2 * width);
-      GPUKIT_UNROLL
-      for (int box = 0; box < boxes; ++box)
-        load_box_for_pair(half + box * panel_bytes, map, corner(box, line), barrier);
+  /// The operand `is_streamed` if each element is loaded once.
+  template <class T, layout Layout>
+  [[nodiscard]] maps describe(const matrix_view<T, Layout>& view, [[maybe_unused]] bool is_streamed) const {
+    if constexpr (IsKMajor) {
+      return {make_tensor_map(view, {line_bytes / int{sizeof(T)}, lines, is_streamed})};
     } else {
-      GPUKIT_UNROLL
-      for (int box = 0; box < boxes; ++box) load_box(to + box * panel_bytes, map, corner(box, 0), barrier);
+      const int last_width = bytes / line_bytes - whole_panels * panel_width;
+      const tensor_map last = make_tensor_map(view, {last_width, lines});
+      const bool is_all = whole_panels == 0 || last_width == panel_width;
+      return {is_all ? last : make_tensor_map(view, {panel_width, lines}), last};
     }
   }
 
-  /// A swizzle repeats every eight lines.
-  GPUKIT_DEVICE static std::uint64_t descriptor(shared_address start) {
-    constexpr int line_bytes = IsKMajor ? step_bytes : 2 * width;
-    return matrix_descriptor(start, IsKMajor ? 16 : panel_bytes, 8 * line_bytes, line_bytes);
-  }
+  /// In each box that a block loads.
+  int lines;
+  /// Before the last.
+  int whole_panels;
 
-  /// What to add to a descriptor for the next quarter of a step.
-  static constexpr int next_quarter = (IsKMajor ? step_bytes : panel_bytes) / 4 / 16;
+  /// 0 if the batch shares the operand, else 1.
+  int batch_step;
+  /// What arrives in each stage.
+  int bytes;
 };
 
-template <class Form>
-using a_tile = operand_tile<Form::tile().m, Form::a_is_k_major>;
+#if GPUKIT_HOPPER_DEVICE
 
-template <class Form>
-using b_tile = operand_tile<Form::tile().n, Form::b_is_k_major>;
+/// Loads this block's share of an operand's tiles, which have up to `Extent` rows of A or columns of B.
+template <int Extent, bool IsKMajor>
+class operand_loader {
+ public:
+  using source = operand_source<IsKMajor>;
+
+  GPUKIT_DEVICE static void prefetch_maps(const source& from, const typename source::maps& maps) {
+    if (IsKMajor || from.whole_panels > 0) prefetch_map(maps.of_box[0]);
+    if constexpr (!IsKMajor) prefetch_map(maps.of_box[1]);
+  }
+
+  /// For the tile that starts at this row of A or column of B.
+  GPUKIT_DEVICE operand_loader(const source& from, const typename source::maps& maps, load_sharers sharers, int across,
+                               int batch)
+      : from_(from),
+        maps_(maps),
+        sharers_(sharers),
+        first_line_(sharers.own * from.lines),
+        across_(across),
+        batch_(batch * from.batch_step) {}
+
+  GPUKIT_DEVICE void load(shared_address to, int k, shared_address barrier) const {
+    to += first_line_ * line_bytes;
+    if (sharers_.are_several) {
+      for_each_box(k, [&](int offset, const tensor_map& map, box_corner corner) {
+        load_box_for(sharers_.ranks, to + offset, map, corner, barrier);
+      });
+    } else {
+      for_each_box(k, [&](int offset, const tensor_map& map, box_corner corner) {
+        load_box(to + offset, map, corner, barrier);
+      });
+    }
+  }
+
+ private:
+  template <class Load>
+  GPUKIT_DEVICE void for_each_box(int k, const Load& load) const {
+    if constexpr (IsKMajor) {
+      load(0, maps_.of_box[0], {k, across_ + first_line_, batch_});
+    } else {
+      const auto load_panel = [&](int panel, const tensor_map& map) {
+        load(panel * panel_bytes, map, {across_ + panel * panel_width, k + first_line_, batch_});
+      };
+      GPUKIT_UNROLL
+      for (int panel = 0; panel < ceil_div(Extent, panel_width) - 1; ++panel) {
+        if (panel < from_.whole_panels) load_panel(panel, maps_.of_box[0]);
+      }
+      load_panel(from_.whole_panels, maps_.of_box[1]);
+    }
+  }
+
+  const source& from_;
+  const typename source::maps& maps_;
+  load_sharers sharers_;
+  int first_line_;
+  int across_;
+  int batch_;
+};
+
+#endif
 
 }  // namespace gpukit::detail::hopper
 

@@ -1,4 +1,5 @@
-// Turns patches of sums in shared memory into elements of C, of any type and alignment and with any beta.
+// Turns patches of sums in shared memory into elements of C, of any type and alignment and with any beta, or into
+// partial sums in scratch.
 #pragma once
 
 #include <cstdint>
@@ -19,32 +20,33 @@ GPUKIT_DEVICE unsigned patch_offset(unsigned eighth, unsigned holder) {
   return (eighth * warp_size + (holder ^ (eighth + (eighth & 2) * 2))) * 16;
 }
 
+/// A patch's sums are those of its `copies`, which lie in a row at `start`, added in that order.
+struct staged_patch {
+  shared_address start;
+  int copies;
+  /// Of its first element, in the tile.
+  int row;
+  int column;
+};
+
 /// Made before a tile's steps, while the warp would only wait: what is left for after them delays the kernel's end.
 template <class Form>
 class patch_writer {
  public:
-  using problem_type = typename Form::problem;
-
-  GPUKIT_DEVICE patch_writer(const kernel_arguments<problem_type>& given, const assignment& tile)
+  GPUKIT_DEVICE patch_writer(const typename Form::arguments& given, const assignment& tile)
       : problem_(given.problem),
         tile_(tile),
-        rows_(smaller(static_cast<int>(problem_.m()) - tile.row, given.tile_rows)),
-        columns_(static_cast<int>(problem_.n()) - tile.column),
-        has_vectors_(tile.column + Form::tile().n <= given.vector_columns),
+        has_vectors_(tile.column + tile.columns.end <= given.output.vector_columns),
         corner_(problem_.c.data + problem_.c.offset(tile.row, tile.column, tile.batch)) {}
 
-  /// Of the tile, inside C.
-  [[nodiscard]] GPUKIT_DEVICE int rows() const { return rows_; }
-
-  /// Writes the patch whose first element is at (`row`, `column`) in the tile. Its sums are those of the `copies`
-  /// patches in a row at `start`, added in that order.
-  GPUKIT_DEVICE void write(shared_address start, int copies, int row, int column) const {
-    if (row >= rows_ || row + patch_rows <= tile_.repeated_rows) return;
-    if (has_vectors_) {
-      GPUKIT_NO_UNROLL
-      for (int pass = 0; pass < passes; ++pass) write_vectors(start, copies, row, column, pass);
+  GPUKIT_DEVICE void write(const staged_patch& patch) const {
+    if (!tile_.rows.has_any(patch.row, strip_rows)) return;
+    if (!has_vectors_) {
+      write_elements(patch);
+    } else if (problem_.splits > 1) {
+      for_each_pair<4>(patch, [&](const vector_pair<4>& pair) { write_partial_sums(pair); });
     } else {
-      write_elements(start, copies, row, column);
+      for_each_pair<width>(patch, [&](vector_pair<width>& pair) { write_results(pair); });
     }
   }
 
@@ -52,106 +54,122 @@ class patch_writer {
   using sum = typename Form::sum;
   using output = typename Form::output;
   static constexpr int width = 16 / sizeof(output);
-  static constexpr int lanes_per_row = patch_columns / width;
-  static constexpr int passes = 8 * lanes_per_row / warp_size;
 
-  [[nodiscard]] GPUKIT_DEVICE position place(int row, int column) const {
-    return {tile_.row + row, tile_.column + column, tile_.batch};
-  }
+  /// A lane's `Width` columns of rows r and r + 8. They are 16 bytes where they are going, so that each of the warp's
+  /// stores fills whole sectors.
+  template <int Width>
+  struct vector_pair {
+    sum upper[Width];
+    sum lower[Width];
+    int row;
+    int column;
+    bool has_upper;
+    bool has_lower;
+  };
 
-  [[nodiscard]] GPUKIT_DEVICE bool has_column(int column) const {
-    return column < columns_ && column >= tile_.repeated_columns;
-  }
-
-  /// A lane takes 16 bytes of rows r and r + 8.
-  GPUKIT_DEVICE void write_vectors(shared_address start, int copies, int row, int column, int pass) const {
-    const unsigned own_row = lane() / lanes_per_row + pass * (8 / passes);
-    const unsigned own_column = lane() % lanes_per_row * width;
-    row += static_cast<int>(own_row);
-    column += static_cast<int>(own_column);
-    const bool has_upper = row < rows_ && row >= tile_.repeated_rows;
-    const bool has_lower = row + 8 < rows_;
-    if (!(has_upper || has_lower) || !has_column(column)) return;
-
-    sum sums[2][width];
-    const unsigned first = patch_offset(own_column / 8, own_row * 4 + own_column % 8 / 2);
-    const auto gather = [&](int copy, auto combine) {
-      GPUKIT_UNROLL
-      for (int holder = 0; holder < width / 2; ++holder) {
-        const auto four = shared_at<four_of<sum>>(start + copy * patch_bytes + (first ^ holder * 16));
-        GPUKIT_UNROLL
-        for (int index = 0; index < 4; ++index) combine(sums[index / 2][2 * holder + index % 2], four.values[index]);
-      }
-    };
-    gather(0, [](sum& total, sum part) { total = part; });
+  template <int Width, class Write>
+  GPUKIT_DEVICE void for_each_pair(const staged_patch& patch, const Write& write) const {
+    constexpr int lanes_per_row = patch_columns / Width;
+    const unsigned column = lane() % lanes_per_row * Width;
     GPUKIT_NO_UNROLL
-    for (int copy = 1; copy < copies; ++copy) gather(copy, [](sum& total, sum part) { total += part; });
+    for (unsigned first_row = 0; first_row < 8; first_row += warp_size / lanes_per_row) {
+      const unsigned row = first_row + lane() / lanes_per_row;
+      vector_pair<Width> pair;
+      pair.row = patch.row + static_cast<int>(row);
+      pair.column = patch.column + static_cast<int>(column);
+      pair.has_upper = tile_.rows.has(pair.row);
+      pair.has_lower = tile_.rows.has(pair.row + 8);
+      if (!(pair.has_upper || pair.has_lower) || !tile_.columns.has(pair.column)) continue;
 
-    if (problem_.splits > 1) {
-      sum* const to = &problem_.partial_sum(tile_.split, place(row, column));
-      GPUKIT_UNROLL
-      for (int index = 0; index < width; index += 4) {
-        if (has_upper) store_sixteen_bytes(to + index, &sums[0][index]);
-        if (has_lower) store_sixteen_bytes(to + 8 * problem_.n() + index, &sums[1][index]);
-      }
-      return;
+      const unsigned first = patch_offset(column / 8, row * 4 + column % 8 / 2);
+      const auto gather = [&](int copy, auto combine) {
+        GPUKIT_UNROLL
+        for (int holder = 0; holder < Width / 2; ++holder) {
+          const auto four = shared_at<pack<sum, 4>>(patch.start + copy * patch_bytes + (first ^ holder * 16));
+          GPUKIT_UNROLL
+          for (int index = 0; index < 2; ++index) {
+            combine(pair.upper[2 * holder + index], four[index]);
+            combine(pair.lower[2 * holder + index], four[2 + index]);
+          }
+        }
+      };
+      gather(0, [](sum& total, sum part) { total = part; });
+      GPUKIT_NO_UNROLL
+      for (int copy = 1; copy < patch.copies; ++copy) gather(copy, [](sum& total, sum part) { total += part; });
+      write(pair);
     }
+  }
 
-    output* const upper = corner_ + row * problem_.c.leading_dimension + column;
+  GPUKIT_DEVICE void write_partial_sums(const vector_pair<4>& pair) const {
+    sum* const to = &problem_.partial_sum(tile_.split, tile_.at(pair.row, pair.column));
+    if (pair.has_upper) store_rounded(to, [&](int index) { return pair.upper[index]; });
+    if (pair.has_lower) store_rounded(to + 8 * problem_.n(), [&](int index) { return pair.lower[index]; });
+  }
+
+  GPUKIT_DEVICE void write_results(vector_pair<width>& pair) const {
+    output* const upper = corner_ + pair.row * problem_.c.leading_dimension + pair.column;
     output* const lower = upper + 8 * problem_.c.leading_dimension;
     GPUKIT_UNROLL
-    for (int index = 0; index < 2 * width; ++index) sums[index / width][index % width] *= problem_.alpha;
+    for (int index = 0; index < width; ++index) {
+      pair.upper[index] = problem_.times_alpha(pair.upper[index]);
+      pair.lower[index] = problem_.times_alpha(pair.lower[index]);
+    }
     if (problem_.reads_c()) {
-      sum old[2][width];
-      load_sixteen_bytes(old[0], has_upper ? upper : lower);
-      load_sixteen_bytes(old[1], has_lower ? lower : upper);
+      const auto old_upper = detail::load_pack<width>(pair.has_upper ? upper : lower);
+      const auto old_lower = detail::load_pack<width>(pair.has_lower ? lower : upper);
       GPUKIT_UNROLL
-      for (int index = 0; index < 2 * width; ++index) {
-        sums[index / width][index % width] += problem_.beta * old[index / width][index % width];
+      for (int index = 0; index < width; ++index) {
+        pair.upper[index] = problem_.plus_beta_times(pair.upper[index], detail::convert<sum>(old_upper[index]));
+        pair.lower[index] = problem_.plus_beta_times(pair.lower[index], detail::convert<sum>(old_lower[index]));
       }
     }
-    if (has_upper) finish(upper, sums[0], place(row, column));
-    if (has_lower) finish(lower, sums[1], place(row + 8, column));
+    if (pair.has_upper) finish(upper, pair.upper, tile_.at(pair.row, pair.column));
+    if (pair.has_lower) finish(lower, pair.lower, tile_.at(pair.row + 8, pair.column));
   }
 
-  GPUKIT_DEVICE void finish(output* to, sum (&scaled)[width], position at) const {
+  GPUKIT_DEVICE void finish(output* to, const sum* scaled, position at) const {
+    store_rounded(to, [&](int index) {
+      return problem_.apply_epilogue_unrounded(scaled[index], {at.row, at.column + index, at.batch});
+    });
+  }
+
+  template <class T, class Value>
+  GPUKIT_DEVICE static void store_rounded(T* to, const Value& value) {
+    pack<T, 16 / sizeof(T)> rounded;
     GPUKIT_UNROLL
-    for (int index = 0; index < width; ++index) {
-      scaled[index] = problem_.apply_epilogue_unrounded(scaled[index], {at.row, at.column + index, at.batch});
-    }
-    store_sixteen_bytes(to, scaled);
+    for (int word = 0; word < 4; ++word) rounded.words[word] = rounded_word<T>(word, value);
+    detail::store_pack(to, rounded);
   }
 
   /// A lane takes a column, so that accesses are contiguous at any alignment.
-  GPUKIT_DEVICE void write_elements(shared_address start, int copies, int row, int column) const {
-    column += static_cast<int>(lane());
-    if (!has_column(column)) return;
-    const int end = smaller(rows_ - row, patch_rows);
+  GPUKIT_DEVICE void write_elements(const staged_patch& patch) const {
+    const int column = patch.column + static_cast<int>(lane());
+    if (!tile_.columns.has(column)) return;
+    const int end = smaller(tile_.rows.end - patch.row, strip_rows);
     const unsigned in_top_line = patch_offset(lane() / 8, lane() % 8 / 2) + lane() % 2 * 4;
     const std::int64_t stride = problem_.c.leading_dimension;
-    int line = row < tile_.repeated_rows ? 8 : 0;  // tiles move by multiples of eight
-    output* to = corner_ + (row + line) * stride + column;
-    sum* partial = problem_.splits > 1 ? &problem_.partial_sum(tile_.split, place(row + line, column)) : nullptr;
+    int line = patch.row < tile_.rows.begin ? 8 : 0;  // tiles move by multiples of eight
+    output* to = corner_ + (patch.row + line) * stride + column;
+    sum* partial =
+        problem_.splits > 1 ? &problem_.partial_sum(tile_.split, tile_.at(patch.row + line, column)) : nullptr;
     GPUKIT_NO_UNROLL
     for (; line < end; ++line, to += stride) {
-      const shared_address from = start + (in_top_line ^ (line & 7) * 64) + (line & 8);
+      const shared_address from = patch.start + (in_top_line ^ (line & 7) * 64) + (line & 8);
       sum total = shared_at<sum>(from);
       GPUKIT_NO_UNROLL
-      for (int copy = 1; copy < copies; ++copy) total += shared_at<sum>(from + copy * patch_bytes);
+      for (int copy = 1; copy < patch.copies; ++copy) total += shared_at<sum>(from + copy * patch_bytes);
       if (partial != nullptr) {
         *partial = total;
         partial += problem_.n();
       } else {
         *to = problem_.apply_epilogue(problem_.scale(total, problem_.reads_c() ? *to : output{}),
-                                      place(row + line, column));
+                                      tile_.at(patch.row + line, column));
       }
     }
   }
 
-  const problem_type& problem_;
+  const typename Form::problem& problem_;
   const assignment& tile_;
-  int rows_;
-  int columns_;
   bool has_vectors_;
   output* corner_;
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <gpukit/arch/hopper/threads.hpp>
+#include <gpukit/gemm/epilogue.hpp>
 #include <gpukit/gemm/hopper/arguments.hpp>
 #include <gpukit/runtime/hopper.hpp>
 
@@ -10,59 +10,75 @@
 
 namespace gpukit::detail::hopper {
 
+/// Some of a tile's rows or columns.
+struct own_range {
+  int begin;
+  int end;
+
+  [[nodiscard]] GPUKIT_DEVICE bool has(int index) const { return begin <= index && index < end; }
+  [[nodiscard]] GPUKIT_DEVICE bool has_any(int first, int count) const {
+    return larger(begin, first) < smaller(end, first + count);
+  }
+  [[nodiscard]] GPUKIT_DEVICE bool has_all(int first, int count) const {
+    return begin <= first && first + count <= end;
+  }
+};
+
 /// One tile of C, by its first element, and the part of K to sum for it.
 struct assignment {
   int row;
   int column;
-  /// The copy engine fills in what lies outside a matrix four times slower than it loads, so a tile at the edge is
-  /// moved back inside. This many of its rows and columns then belong to other tiles.
-  int repeated_rows;
-  int repeated_columns;
   int batch;
+  /// The copy engine fills in what lies outside a matrix four times slower than it loads, so a tile at the edge is
+  /// moved back inside. These are the rows and columns that are in C and in no other tile.
+  own_range rows;
+  own_range columns;
   int split;
   step_range steps;
   /// Among this block's tiles.
   bool is_first;
   bool is_last;
+
+  [[nodiscard]] GPUKIT_DEVICE position at(int row_in_tile, int column_in_tile) const {
+    return {row + row_in_tile, column + column_in_tile, batch};
+  }
 };
 
 template <class Form>
 class schedule {
  public:
-  using arguments = kernel_arguments<typename Form::problem>;
-
   struct sentinel {};
 
-  GPUKIT_DEVICE explicit schedule(const arguments& given)
-      : given_(given), index_(given.cluster_size.divide(static_cast<int>(blockIdx.x)).quotient) {}
+  GPUKIT_DEVICE explicit schedule(const typename Form::arguments& given)
+      : given_(given), index_(given.cluster.size.divide(static_cast<int>(blockIdx.x) - given.grid.scouts).quotient) {}
 
   // It is its own iterator.
   [[nodiscard]] GPUKIT_DEVICE schedule begin() const { return *this; }
   [[nodiscard]] GPUKIT_DEVICE sentinel end() const { return {}; }
-  GPUKIT_DEVICE bool operator!=(sentinel /*end*/) const { return index_ < given_.order.count(); }
-  GPUKIT_DEVICE void operator++() { index_ += given_.clusters; }
+  GPUKIT_DEVICE bool operator!=(sentinel /*end*/) const { return index_ < given_.tiles.order.count(); }
+  GPUKIT_DEVICE void operator++() { index_ += given_.grid.clusters; }
 
   GPUKIT_DEVICE assignment operator*() const {
-    const cluster_shape cluster = given_.cluster;
-    const auto along = [](int blocks, int index) { return index * blocks + (blocks > 1 ? rank_in_cluster() : 0); };
-    const tile_index tile = given_.order[index_];
-    const int row = along(cluster.m, tile.row) * given_.tile_rows;
-    const int column = along(cluster.n, tile.column) * Form::tile().n;
-    const int moved_row = smaller(row, given_.last_row);
-    const int moved_column = smaller(column, given_.last_column);
+    const tiling& tiles = given_.tiles;
+    const cluster_place place(given_.cluster);
+    const tile_index tile = tiles.order[index_];
+    const int row = (tile.row * given_.cluster.m + place.row()) * tiles.rows;
+    const int column = (tile.column * given_.cluster.n + place.column()) * tiles.columns;
+    const int moved_row = smaller(row, tiles.last_row);
+    const int moved_column = smaller(column, tiles.last_column);
     return {moved_row,
             moved_column,
-            row - moved_row,
-            column - moved_column,
             tile.batch,
+            {row - moved_row, smaller(static_cast<int>(given_.problem.m()) - moved_row, tiles.rows)},
+            {column - moved_column, smaller(static_cast<int>(given_.problem.n()) - moved_column, tiles.columns)},
             tile.split,
-            given_.steps[along(cluster.split, tile.split)],
-            index_ < given_.clusters,
-            index_ + given_.clusters >= given_.order.count()};
+            tiles.steps[tile.split * given_.cluster.parts.value() + place.part()],
+            index_ < given_.grid.clusters,
+            index_ + given_.grid.clusters >= tiles.order.count()};
   }
 
  private:
-  const arguments& given_;
+  const typename Form::arguments& given_;
   int index_;
 };
 

@@ -1,4 +1,4 @@
-// The compiled forms of the Hopper kernel, and how each divides up a block's threads and shared memory.
+// The compiled forms of the Hopper kernel, and how a plan divides up a block's shared memory.
 // Plain arithmetic: the planner and the kernel both read it.
 #pragma once
 
@@ -7,85 +7,107 @@
 
 namespace gpukit::detail::hopper {
 
-/// A step along K is one line of the widest swizzle: 64 halves, 32 floats or 128 bytes.
-inline constexpr int step_bytes = 128;
+/// Tiles lie in shared memory in lines of the widest swizzle. A step along K is one line: 64 halves or 32 floats.
+inline constexpr int line_bytes = 128;
+/// A tile that is not K-major is a row of panels, each a line wide and a step deep.
+inline constexpr int panel_width = 64;
+inline constexpr int panel_bytes = panel_width * line_bytes;
+/// A tile's sides are multiples of this.
+inline constexpr int tile_grain = 16;
+
 inline constexpr int max_cluster_size = 8;
 inline constexpr int max_stages = 16;
 
 inline constexpr int block_shared_bytes = 232448;
 /// Swizzled tiles start at multiples of this.
 inline constexpr int tile_alignment = 1024;
-/// Room to align the tiles, and for the barriers behind them.
-inline constexpr int overhead_bytes = tile_alignment + 512;
+/// What is left beside room to align the tiles, and the barriers.
+inline constexpr int usable_shared_bytes = block_shared_bytes - tile_alignment - 512;
 
-/// A warp hands its sums on in patches, each of 16 rows and 32 columns of 32-bit values.
-inline constexpr int patch_rows = 16;
+/// A warpgroup sums 64 rows. Each of its warps has a strip of 16, and hands it on in patches of 32-bit values.
+inline constexpr int group_rows = 64;
+inline constexpr int strip_rows = 16;
 inline constexpr int patch_columns = 32;
-inline constexpr int patch_bytes = patch_rows * patch_columns * 4;
+inline constexpr int patch_bytes = strip_rows * patch_columns * 4;
 
-/// The width of the boxes in which `extent` 16-bit values move when they lie along a line.
-GPUKIT_HOST_DEVICE constexpr int panel_width(int extent) { return extent % 64 == 0 ? 64 : 32; }
-
-/// The same for a tile of C.
-GPUKIT_HOST_DEVICE constexpr int box_width(int extent, int element_bytes) {
-  return element_bytes == 2 ? panel_width(extent) : 32;
-}
-
-struct tile_shape {
+/// One kernel, for the tiles of `m` rows or up to 48 fewer, and of `least_n` to `most_n` columns.
+struct tile_form {
   int m;
-  int n;
+  int least_n;
+  int most_n;
 
-  /// The form that runs a plan's tile. With a K-major A, a plan may leave the form's last warps without rows.
-  static constexpr tile_shape holding(int rows, int columns) { return {round_up(rows, 64), columns}; }
+  [[nodiscard]] constexpr bool runs(int rows, int columns) const {
+    return round_up(rows, group_rows) == m && least_n <= columns && columns <= most_n;
+  }
 
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int consumer_groups() const { return m / 64; }
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int consumer_warps() const { return m / patch_rows; }
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int consumer_groups() const { return m / group_rows; }
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int consumer_warps() const { return m / strip_rows; }
+
+  /// Whether a tile's results can wait in registers while the next is summed.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool has_spare_registers() const { return m <= 128; }
 
   /// Whether the consumers need registers from the producer, which must then be a whole warpgroup.
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool borrows_registers() const { return m * n > 128 * 128; }
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool borrows_registers() const { return m * most_n > 128 * 128; }
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int threads() const {
     return 32 * (consumer_warps() + (borrows_registers() ? 4 : 1));
   }
-
-  /// When a cluster splits K, each block receives a tile's worth of partial sums. An inbox of their own saves
-  /// waiting for the other blocks' last step, but a large one would leave too few stages.
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool inbox_reuses_stages() const { return m * n > 128 * 96; }
-
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int stage_bytes() const { return (m + n) * step_bytes; }
-
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int stages_beside(int other_bytes) const {
-    return smaller((block_shared_bytes - overhead_bytes - other_bytes) / stage_bytes(), max_stages);
-  }
-
-  /// Each warp's buffer for results on their way out: two patches, unless that costs a short pipeline a stage.
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int staging_bytes_per_warp() const {
-    const int with_two = stages_beside(consumer_warps() * 2 * patch_bytes);
-    const bool costs_a_stage = with_two < 5 && with_two < stages_beside(consumer_warps() * patch_bytes);
-    return costs_a_stage ? patch_bytes : 2 * patch_bytes;
-  }
-
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int inbox_bytes(int cluster_split) const {
-    return round_up(m / patch_rows * (n / patch_columns), cluster_split) * patch_bytes;
-  }
-
-  /// The memory behind the stages: the warps' buffers, or the inbox.
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int output_bytes(int cluster_split) const {
-    if (cluster_split == 1) return consumer_warps() * staging_bytes_per_warp();
-    return inbox_reuses_stages() ? 0 : inbox_bytes(cluster_split);
-  }
-
-  [[nodiscard]] constexpr int stages(int cluster_split) const { return stages_beside(output_bytes(cluster_split)); }
 };
 
 /// Each entry costs every user compile time, so the rarer 8- and 32-bit inputs get fewer.
 template <int InputBytes>
-constexpr auto tile_shapes() {
+constexpr auto tile_forms() {
   if constexpr (InputBytes == 2) {
-    return std::array<tile_shape, 9>{
-        {{128, 256}, {128, 224}, {128, 192}, {128, 160}, {128, 128}, {128, 96}, {128, 64}, {64, 128}, {64, 64}}};
+    return std::array<tile_form, 4>{{{64, 32, 128}, {128, 32, 128}, {128, 144, 256}, {192, 112, 192}}};
   } else {
-    return std::array<tile_shape, 3>{{{128, 256}, {128, 128}, {64, 64}}};
+    return std::array<tile_form, 3>{{{64, 32, 128}, {128, 32, 128}, {128, 144, 256}}};
   }
 }
+
+/// What a stage holds of an operand: `extent` rows of A or columns of B.
+struct operand_extent {
+  int extent;
+  bool is_k_major;
+
+  /// `side` is the matrix's. Lines that it lacks are not loaded: they would only reach sums that are never stored.
+  static constexpr operand_extent of(std::int64_t side, int tile, bool is_k_major) {
+    return {static_cast<int>(round_up(smaller<std::int64_t>(side, tile), 8)), is_k_major};
+  }
+
+  [[nodiscard]] constexpr int panels() const { return ceil_div(extent, panel_width); }
+  [[nodiscard]] constexpr int loaded_bytes() const { return extent * line_bytes; }
+  [[nodiscard]] constexpr int stage_bytes() const { return is_k_major ? loaded_bytes() : panels() * panel_bytes; }
+};
+
+/// The stages come first. Behind them is a buffer for each warp's results, or the inbox of a cluster that splits K.
+struct shared_memory_plan {
+  constexpr shared_memory_plan(tile_form form, operand_extent a, operand_extent b, int cluster_split)
+      : b_offset(a.stage_bytes()), stage_bytes(b_offset + b.stage_bytes()) {
+    // wgmma reads whole tiles, so past the end of a stage that holds less. There must be memory for it to read.
+    const int overrun = larger(form.m * line_bytes, b_offset + form.most_n * line_bytes) - stage_bytes;
+    const auto stages_beside = [&](int bytes) {
+      return smaller((usable_shared_bytes - larger(bytes, overrun)) / stage_bytes, max_stages);
+    };
+    if (cluster_split > 1) {
+      const int patches = ceil_div(a.extent, strip_rows) * ceil_div(b.extent, patch_columns);
+      inbox_reuses_stages = patches > 24;
+      stages = stages_beside(inbox_reuses_stages ? 0 : round_up(patches, cluster_split) * patch_bytes);
+    } else {
+      const int slot = form.consumer_warps() * patch_bytes;
+      const bool costs_a_stage = stages_beside(2 * slot) < smaller(stages_beside(slot), 5);
+      second_slot = form.has_spare_registers() && !costs_a_stage ? slot : 0;
+      stages = stages_beside(slot + second_slot);
+    }
+    output_offset = inbox_reuses_stages ? 0 : stages * stage_bytes;
+  }
+
+  int b_offset;
+  int stage_bytes;
+  int stages = 0;
+  int output_offset = 0;
+  /// A warp's buffer has a patch's size. If this is not 0, it has a second so far behind.
+  int second_slot = 0;
+  /// An inbox of its own saves waiting for the other blocks' last step, but a large one would leave too few stages.
+  bool inbox_reuses_stages = false;
+};
 
 }  // namespace gpukit::detail::hopper

@@ -1,0 +1,139 @@
+// Writes a warp's strip of results a box at a time: one cache line of each of its rows. On the way, the warp's buffer
+// in shared memory turns wgmma's order into lines.
+#pragma once
+
+#include <cstdint>
+#include <gpukit/arch/hopper/global_memory.hpp>
+#include <gpukit/arch/hopper/tma.hpp>
+#include <gpukit/gemm/hopper/schedule.hpp>
+#include <gpukit/runtime/hopper.hpp>
+
+#if GPUKIT_HOPPER_DEVICE
+
+namespace gpukit::detail::hopper {
+
+template <class Form>
+class box_writer {
+  using output = typename Form::output;
+  static constexpr bool is_wide = sizeof(output) == 4;
+  static constexpr bool uses_copy_engine = Form::tile().has_spare_registers();
+  // A lane sends one 16-byte piece of a line in each pass.
+  static constexpr int pieces = line_bytes / 16;
+  static constexpr int rows_per_pass = warp_size / pieces;
+  static constexpr int passes = strip_rows / rows_per_pass;
+
+ public:
+  static constexpr int columns = line_bytes / sizeof(output);
+  static constexpr int most_boxes = Form::tile().most_n / columns;
+  /// A lane's registers of each box.
+  static constexpr int words = 4 * passes;
+  static_assert(Form::tile().most_n % columns == 0 && strip_rows * line_bytes == patch_bytes);
+
+  GPUKIT_DEVICE box_writer(const typename Form::arguments& given, shared_address buffer)
+      : given_(given),
+        buffer_(buffer),
+        staged_piece_(is_wide ? piece_offset(lane() / 4, lane() % 4 / 2) + lane() % 2 * 8
+                              : piece_offset(lane() % 16, lane() / 16)),
+        sent_piece_(piece_offset(lane() / pieces, lane() % pieces)) {}
+
+  /// At the strip that starts at row `first` of the tile.
+  GPUKIT_DEVICE void aim(const assignment& tile, int first) {
+    const auto row = static_cast<int>(first + lane() / pieces);
+    const auto column = static_cast<int>(lane() % pieces * (columns / pieces));
+    const auto& c = given_.problem.c;
+    corner_ = {tile.column, tile.row + first, tile.batch};
+    to_ = c.data + c.offset(tile.row + row, tile.column + column, tile.batch);
+    own_ = 0;
+    GPUKIT_UNROLL
+    for (int pass = 0; pass < passes; ++pass) own_ |= unsigned{tile.rows.has(row + pass * rows_per_pass)} << pass;
+    GPUKIT_UNROLL
+    for (int box = 0; box < most_boxes; ++box) own_ |= tile.columns.has(column + box * columns) ? bit_of(box) : 0;
+  }
+
+  [[nodiscard]] GPUKIT_DEVICE position corner() const { return {corner_.line, corner_.in_line, corner_.batch}; }
+
+  /// Returns once the copy engine no longer reads any of the buffer.
+  GPUKIT_DEVICE static void release_buffer() {
+    if (uses_copy_engine) wait_for_store_reads<0>();
+    synchronize_warp();
+  }
+
+  /// The same for the slot that the next box goes into.
+  GPUKIT_DEVICE void release_slot() const {
+    if (given_.memory.second_slot > 0) {
+      wait_for_store_reads<1>();
+    } else {
+      wait_for_store_reads<0>();
+    }
+  }
+
+  /// Puts a box into a slot that has been released. One of the two calls below must follow.
+  GPUKIT_DEVICE void stage(const std::uint32_t* results) const {
+    synchronize_warp();
+    GPUKIT_UNROLL
+    for (int piece = 0; piece < pieces; piece += 2) {
+      const shared_address to = buffer_ + slot_ + (staged_piece_ ^ piece * 16);
+      if constexpr (is_wide) {
+        store_two(to, results + 2 * piece);
+        store_two(to + 8 * line_bytes, results + 2 * piece + 2);
+      } else {
+        store_matrices(to, results + 2 * piece);
+      }
+    }
+  }
+
+  /// With the warp's own stores, which end sooner than the copy engine's.
+  GPUKIT_DEVICE void send(int box) const {
+    synchronize_warp();
+    uint4 values[passes];
+    GPUKIT_UNROLL
+    for (int pass = 0; pass < passes; ++pass) {
+      const unsigned piece = (sent_piece_ ^ pass % 2 * rows_per_pass * 16) + pass * rows_per_pass * line_bytes;
+      values[pass] = load_four(buffer_ + slot_ + piece);
+    }
+    const unsigned own_passes = (own_ & bit_of(box)) != 0 ? own_ : 0;
+    const cache_policy policy = make_cache_policy(given_.output.streams);
+    output* to = to_ + box * columns;
+    GPUKIT_UNROLL
+    for (int pass = 0; pass < passes; ++pass, to += rows_per_pass * given_.problem.c.leading_dimension) {
+      store_in_global_if((own_passes >> pass & 1) != 0, to, values[pass], policy);
+    }
+  }
+
+  /// With the copy engine, which does not hold the warp up when memory is busy. It takes only whole boxes.
+  GPUKIT_DEVICE void send_in_background(int box) {
+    const unsigned whole = bit_of(box) | ((1U << passes) - 1);
+    if (!in_every_lane((own_ & whole) == whole)) return send(box);
+    publish_to_copy_engine();
+    synchronize_warp();
+    if (elect_one_lane()) {
+      store_box(given_.c_map, {corner_.in_line + box * columns, corner_.line, corner_.batch}, buffer_ + slot_,
+                make_cache_policy(given_.output.streams));
+    }
+    synchronize_warp();
+    slot_ = given_.memory.second_slot - slot_;
+  }
+
+ private:
+  /// The copy engine's swizzle, which also keeps the warp's writes and reads free of bank conflicts.
+  GPUKIT_DEVICE static unsigned piece_offset(unsigned line, unsigned piece) {
+    return line * line_bytes + (piece ^ line % pieces) * 16;
+  }
+
+  GPUKIT_DEVICE static unsigned bit_of(int box) { return 1U << (passes + box); }
+
+  const typename Form::arguments& given_;
+  shared_address buffer_;
+  int slot_ = 0;
+  // This lane's first places in a slot.
+  unsigned staged_piece_;
+  unsigned sent_piece_;
+  box_corner corner_{};
+  output* to_ = nullptr;
+  /// A bit for each pass in which this lane's row is the tile's own, and one for each box in which its column is.
+  unsigned own_ = 0;
+};
+
+}  // namespace gpukit::detail::hopper
+
+#endif

@@ -1,0 +1,93 @@
+// The plans for the Hopper kernel that are worth weighing: for each form and cluster, the tiles that fill whole waves.
+#pragma once
+
+#include <cstdint>
+#include <gpukit/gemm/description.hpp>
+#include <gpukit/gemm/hopper/tiles.hpp>
+#include <gpukit/gemm/plan.hpp>
+
+namespace gpukit::detail::hopper {
+
+/// Calls `offer(plan)` for each. Some may be impossible.
+template <class Offer>
+class candidates {
+ public:
+  candidates(const gemm_description& gemm, const gemm_device& device, const Offer& offer)
+      : gemm_(gemm), device_(device), offer_(offer) {}
+
+  void offer_for(tile_form form) const {
+    if (gemm_.m <= form.m - group_rows || (form.least_n > panel_width && gemm_.n <= form.least_n - tile_grain)) return;
+    for (int m = 1; m <= most_sharers && (m == 1 || gemm_.m > form.m * m / 2); m *= 2) {
+      for (int n = 1; n <= most_sharers && (n == 1 || gemm_.n > form.least_n * n / 2); n *= 2) {
+        // Larger clusters leave multiprocessors idle. They pay where lines are slow to load.
+        if (m * n > 2 && !(m > 1 && is_slow(gemm_.b)) && !(n > 1 && is_slow(gemm_.a))) break;
+        int split = 1;
+        while (m * n * split <= max_cluster_size && offer_widths(form, {gemm_kernel::hopper, form.m, 0, m, n, split})) {
+          ++split;
+        }
+      }
+    }
+  }
+
+ private:
+  static constexpr int most_sharers = 4;
+
+  static bool is_slow(const operand_description& operand) { return operand.alignment < line_bytes; }
+
+  /// False if the plan splits K although it has tiles enough.
+  bool offer_widths(tile_form form, gemm_plan plan) const {
+    const std::int64_t slots = device_.clusters.at(plan.cluster_m * plan.cluster_n * plan.cluster_split);
+    const std::int64_t rows = ceil_div(gemm_.m, plan.tile_m * plan.cluster_m) * gemm_.batches;
+    const std::int64_t columns = ceil_div(gemm_.n, plan.cluster_n);
+    if (slots == 0) return false;
+    const std::int64_t fewest_tiles = rows * ceil_div(columns, form.most_n);
+    const std::int64_t fewest_waves = ceil_div(fewest_tiles, slots);
+    if (plan.cluster_split > 1 && fewest_waves > 1) return false;
+
+    unsigned offered = 0;  // a bit for each width
+    const auto offer_width = [&](std::int64_t width) {
+      plan.tile_n = static_cast<int>(round_up(larger(width, form.least_n), tile_grain));
+      const unsigned bit = 1U << plan.tile_n / tile_grain;
+      if (plan.tile_n > form.most_n || (offered & bit) != 0) return;
+      offered |= bit;
+      offer_variants(plan, slots, rows * ceil_div(columns, plan.tile_n));
+    };
+    for (int more = 0; more < (plan.cluster_split > 1 ? 1 : 3); ++more) {
+      const std::int64_t width = ceil_div(columns, (fewest_waves + more) * slots / rows);
+      offer_width(width);
+      offer_width(round_up(width, panel_width));
+    }
+    // These leave room to split K through scratch.
+    if (2 * fewest_tiles <= slots) {
+      offer_width(smaller(columns, panel_width));
+      offer_width(ceil_div(columns, ceil_div(columns, form.most_n)));
+    }
+    return true;
+  }
+
+  /// A plan as it is, and changed in two ways to fill the slots that its tiles leave empty.
+  void offer_variants(const gemm_plan& plan, std::int64_t slots, std::int64_t tiles) const {
+    offer_(plan);
+
+    gemm_plan split = plan;
+    const std::int64_t steps = ceil_div(gemm_.k * gemm_.input_bytes, line_bytes);
+    split.scratch_split = static_cast<int>(smaller(slots / tiles, steps / plan.cluster_split / 8));
+    if (split.scratch_split > 1) offer_(split);
+
+    // Shorter tiles load less, and small problems are bound by what each multiprocessor can load.
+    const std::int64_t tile_columns = ceil_div(gemm_.n, plan.tile_n * plan.cluster_n) * gemm_.batches;
+    const std::int64_t tile_rows = round_up(tiles, slots) / tile_columns * plan.cluster_m;
+    const std::int64_t rows = round_up(ceil_div(gemm_.m, tile_rows), tile_grain);
+    if (rows < smaller(gemm_.m, plan.tile_m) && round_up(rows, group_rows) == plan.tile_m) {
+      gemm_plan cut = plan;
+      cut.tile_m = static_cast<int>(rows);
+      offer_(cut);
+    }
+  }
+
+  const gemm_description& gemm_;
+  const gemm_device& device_;
+  const Offer& offer_;
+};
+
+}  // namespace gpukit::detail::hopper

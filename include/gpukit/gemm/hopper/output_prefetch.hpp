@@ -1,0 +1,67 @@
+// Before a tile's steps, the consumers fetch what they will read when they write its results.
+#pragma once
+
+#include <gpukit/arch/async_copy.hpp>
+#include <gpukit/arch/cache_hints.hpp>
+#include <gpukit/arch/hopper/shared_memory.hpp>
+#include <gpukit/gemm/epilogue.hpp>
+#include <gpukit/gemm/hopper/schedule.hpp>
+#include <gpukit/runtime/hopper.hpp>
+#include <gpukit/vendor/nvidia.hpp>
+
+#if GPUKIT_HOPPER_DEVICE
+
+namespace gpukit::detail::hopper {
+
+/// Into L2, by all the consumers' threads together.
+template <class Form, class T>
+GPUKIT_DEVICE void prefetch_c(const matrix_view<T, layout::row_major>& c, const assignment& tile) {
+  constexpr int threads_per_row = 4;
+  constexpr int rows_at_once = Form::tile().consumer_warps() * warp_size / threads_per_row;
+  constexpr int per_request = line_bytes / sizeof(T);
+  const T* const corner = &c(tile.row, tile.column, tile.batch);
+  const auto thread = static_cast<int>(threadIdx.x);
+  GPUKIT_NO_UNROLL
+  for (int row = thread / threads_per_row; row < tile.rows.end; row += rows_at_once) {
+    GPUKIT_NO_UNROLL
+    for (int column = thread % threads_per_row * per_request; column < tile.columns.end;
+         column += threads_per_row * per_request) {
+      prefetch_into_l2<vendor::nvidia>(corner + row * c.leading_dimension + column);
+    }
+  }
+}
+
+/// Into L1, by one warp. Only a bias is known to be read.
+template <class Epilogue>
+GPUKIT_DEVICE void prefetch_epilogue_inputs(const Epilogue& /*epilogue*/, const assignment& /*tile*/,
+                                            shared_address /*unread*/) {}
+
+/// A prefetch instruction does not fill L1, and the compiler drops a load that nothing uses. A copy to the 128 bytes
+/// at `unread` passes through L1, and nobody waits for it.
+template <class Bias>
+GPUKIT_DEVICE void prefetch_epilogue_inputs(const op::bias<Bias>& bias, const assignment& tile, shared_address unread) {
+  constexpr int bytes = 4;
+  const auto column = static_cast<int>(lane() * 8);
+  const Bias* const from = bias.values + tile.column + column;
+  if (column + bytes <= tile.columns.end && is_aligned(from, bytes)) {
+    detail::start_async_copy<vendor::nvidia, bytes>(&shared_at<unsigned>(unread + lane() * bytes), from);
+  }
+  synchronize_warp();
+}
+
+template <class First, class Second>
+GPUKIT_DEVICE void prefetch_epilogue_inputs(const op::chained<First, Second>& both, const assignment& tile,
+                                            shared_address unread) {
+  // The first only: that is where a bias stands, and two copies to one place would race.
+  hopper::prefetch_epilogue_inputs(both.first, tile, unread);
+}
+
+/// Before the block gives up its shared memory.
+GPUKIT_DEVICE void finish_epilogue_prefetches() {
+  detail::commit_async_copies<vendor::nvidia>();
+  detail::wait_for_async_copies<vendor::nvidia>();
+}
+
+}  // namespace gpukit::detail::hopper
+
+#endif

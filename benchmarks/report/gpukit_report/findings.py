@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 from gpukit_report import text
@@ -48,6 +49,21 @@ def slow_cards(model: Model) -> Iterator[Finding]:
         yield Finding("bad", f"{len(model.outliers) - 5} more of the {peers} have slow figures")
 
 
+def missing_ranks(cards: Sequence[Card]) -> Iterator[Finding]:
+    """A rank that cannot open its card writes no file, so only the other ranks' files show that it is missing."""
+    runs = [card.run for card in cards if card.run.ranks > 1]
+    size = max((run.ranks for run in runs), default=0)
+    present = {run.rank for run in runs if run.rank < size}
+    if absent := size - len(present):
+        first = islice((str(rank) for rank in range(size) if rank not in present), 8)
+        yield Finding(
+            "bad",
+            f"There are no results from {absent} of {size} ranks",
+            f"Missing: {', '.join(first)}{', …' if absent > 8 else ''}. A rank that cannot open its card writes no "
+            "file, and the launcher's output says why.",
+        )
+
+
 def failures(models: Sequence[Model]) -> Iterator[Finding]:
     cards = [card for model in models for card in model.cards]
     for status, verb in (("failed", "failed"), ("build_failure", "could not be built")):
@@ -60,6 +76,7 @@ def failures(models: Sequence[Model]) -> Iterator[Finding]:
         run = stopped[0].run
         detail = f"{run.file} has {run.points_finished} of {run.points_planned} points."
         yield Finding("bad", f"The suite did not finish{on_cards(stopped, models)}", detail)
+    yield from missing_ranks(cards)
 
 
 def ranking(models: Sequence[Model]) -> Iterator[Finding]:

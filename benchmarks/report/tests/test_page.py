@@ -80,6 +80,16 @@ def test_ranks_that_are_bound_to_cards_are_told_apart() -> None:
     assert leads(first, second)[0].startswith("node1 0000:2a:00.0 is slow")
 
 
+def test_a_rank_without_a_file_is_named(tmp_path: Path) -> None:
+    cards = [document(host=f"node{rank}") for rank in range(3)]
+    for rank, card in enumerate(cards):
+        card["summary"] |= {"ranks": 3, "rank": rank}
+    assert leads(*cards)[0] == "The 3 runs on Card A agree"
+    del cards[1]
+    assert leads(*cards)[0] == "There are no results from 1 of 3 ranks"
+    assert "Missing: 1." in page_of(tmp_path, *(card | {"results": []} for card in cards)).text
+
+
 def test_models_side_by_side_with_the_simulator_apart(tmp_path: Path) -> None:
     slower = document("Card B", "node2", speed=0.5)
     slower["results"][4] |= {"value": 1, "is_fallback": True}

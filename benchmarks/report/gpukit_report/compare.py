@@ -117,9 +117,11 @@ def print_comparison(found: Comparison) -> None:
 def run(arguments: argparse.Namespace) -> int:
     old_runs, new_runs = load_runs([arguments.old]), load_runs([arguments.new])
     # With OLD in the folder NEW, or the reverse, the folder's latest run must not be held against itself.
-    for single, several in ((old_runs, new_runs), (new_runs, old_runs)):
-        if len(single) == 1 and len(several) > 1:
-            several[:] = [each for each in several if not Path(each.file).samefile(single[0].file)]
+    for file, folder, runs in ((arguments.old, arguments.new, new_runs), (arguments.new, arguments.old, old_runs)):
+        if file.is_file() and folder.is_dir():
+            runs[:] = [each for each in runs if not file.samefile(each.file)]
+            if not runs:
+                raise InputError(f"{folder} holds no run but {file} itself, so there is nothing to compare it with")
     has_regressed = False
     for old, new in pair_cards(old_runs, new_runs):
         print(f"OLD {old.file if old else 'has no run of this card'}")

@@ -92,3 +92,12 @@ def test_folders_pair_up_by_card(tmp_path: Path) -> None:
 def test_a_file_against_its_own_folder(tmp_path: Path) -> None:
     write(tmp_path / "1.json", document())
     assert main(["compare", str(tmp_path), write(tmp_path / "2.json", document(speed=0.9))]) == 1
+
+
+def test_a_folder_that_holds_only_the_baseline_does_not_pass(
+    tmp_path: Path, capsys: pytest.CaptureFixture[str]
+) -> None:
+    baseline = write(tmp_path / "baseline.json", document())
+    assert main(["compare", baseline, str(tmp_path)]) == 2
+    assert main(["compare", str(tmp_path), baseline]) == 2
+    assert capsys.readouterr().err.count(f"holds no run but {baseline} itself") == 2

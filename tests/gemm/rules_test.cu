@@ -133,7 +133,7 @@ TEST_CASE("bad arguments are named, and C is untouched") {
   SECTION("plans and scratch") {
     gpukit::gemm_plan plan = gpukit::gemm_plans(a, b, c).back();
     plan.cluster_split = 1;
- plan.scratch_split = 1000;
+    plan.scratch_split = 1000;
     options = options.plan(plan);
     refuses("more parts than K has steps");
     plan.scratch_split = 0;

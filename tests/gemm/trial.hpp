@@ -114,7 +114,13 @@ class gemm_data {
 
  protected:
   /// Also checks that the gaps between C's elements kept their poison.
-  void compare(std::vector<Output> actual, bool is_tf32) const {
+  /// Most plans give the same bits, and large cases would take minutes if each were compared anew.
+  void compare(std::vector<Output> actual, bool is_tf32) {
+    const auto* const bytes = reinterpret_cast<const char*>(actual.data());
+    std::string bits(bytes, bytes + actual.size() * sizeof(Output));
+    if (std::find(accepted_.begin(), accepted_.end(), bits) != accepted_.end()) return;
+    accepted_.push_back(std::move(bits));  // a failure below ends the test
+
     const auto depth = static_cast<double>(given_.k);
     const double sum_error = (std::abs(given_.alpha) * depth + 4) * 2 * unit<gpukit::detail::accumulator_for<Input>>() +
                              (is_tf32 ? std::abs(given_.alpha) * std::sqrt(depth) * 0x1p-9 : 0);
@@ -170,6 +176,7 @@ class gemm_data {
   }
 
   std::vector<double> expected_;
+  std::vector<std::string> accepted_;
 };
 
 // Internal linkage, like the calls that it makes.

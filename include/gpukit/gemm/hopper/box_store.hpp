@@ -30,15 +30,12 @@ class box_store {
     return can_write && (is_own || !has_epilogue) ? columns : 0;
   }
 
-  /// Comes before a tile's steps. A block's first tile has time to spare then.
-  GPUKIT_DEVICE void prepare(const assignment& tile, int first) {
-    if (aims_ahead(tile)) writer_.aim(tile, first);
-  }
+  /// At the next strip, once no boxes are left of the one before.
+  GPUKIT_DEVICE void aim(const assignment& tile, int first) { writer_.aim(tile, first); }
 
   /// Takes the columns that count_takeable gave. They leave at once if there are no steps to hide them behind.
-  GPUKIT_DEVICE void take(const sum* sums, const assignment& tile, int first, int columns) {
+  GPUKIT_DEVICE void take(const sum* sums, const assignment& tile, int columns) {
     if (columns == 0) return forget();
-    if (!aims_ahead(tile)) writer_.aim(tile, first);
     if (!can_hold || tile.is_last || tile.steps.count == 1) {
       release_buffer(tile);
       store_first<most_boxes>(sums, false);
@@ -93,8 +90,6 @@ class box_store {
   static constexpr bool holds_sums = sizeof(output) == 4 || has_epilogue;
   static constexpr int held_per_box = holds_sums ? sums_per_box : writer::words;
   static constexpr int first_held = larger(most_boxes - spare_registers / held_per_box, 0);
-
-  GPUKIT_DEVICE static bool aims_ahead(const assignment& tile) { return can_hold && !has_epilogue && tile.is_first; }
 
   [[nodiscard]] GPUKIT_DEVICE int boxes() const {
     return (given_.tiles.columns + (has_epilogue ? 0 : writer::columns - 1)) / unsigned{writer::columns};

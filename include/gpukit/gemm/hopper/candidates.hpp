@@ -20,7 +20,8 @@ class candidates {
     for (int m = 1; m <= most_sharers && (m == 1 || gemm_.m > form.m * m / 2); m *= 2) {
       for (int n = 1; n <= most_sharers && (n == 1 || gemm_.n > form.least_n * n / 2); n *= 2) {
         // Larger clusters leave multiprocessors idle. They pay where lines are slow to load.
-        if (m * n > 2 && !(m > 1 && is_slow(gemm_.b)) && !(n > 1 && is_slow(gemm_.a))) break;
+        const bool shares_slow_lines = (m > 1 && is_slow(gemm_.b)) || (n > 1 && is_slow(gemm_.a));
+        if (m * n > 2 && !shares_slow_lines) continue;
         int split = 1;
         while (m * n * split <= max_cluster_size && offer_widths(form, {gemm_kernel::hopper, form.m, 0, m, n, split})) {
           ++split;

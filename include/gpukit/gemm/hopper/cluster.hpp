@@ -30,7 +30,11 @@ struct cluster_shape {
   fast_divisor size;
 
  private:
-  static int bits_below(int power) { return power > 1 ? 1 + bits_below(power / 2) : 0; }
+  static int bits_below(int power) {
+    int bits = 0;
+    while (1 << bits < power) ++bits;
+    return bits;
+  }
 };
 
 #if GPUKIT_HOPPER_DEVICE

@@ -36,7 +36,8 @@ GPUKIT_DEVICE void produce(const typename Form::arguments& given, const shared_l
   const cluster_place place(given.cluster);
   producer_end pipeline(memory);
 
-  for (const assignment tile : schedule<Form>(given)) {
+  for (schedule<Form> work(given); work.has_tile(); work.advance()) {
+    const assignment tile = work.tile();
     const a_loader a(given.a, given.a_maps, place.sharers_of_a(), tile.row, tile.batch);
     const b_loader b(given.b, given.b_maps, place.sharers_of_b(), tile.column, tile.batch);
     if (tile.is_first) {
@@ -62,11 +63,11 @@ GPUKIT_DEVICE void produce(const typename Form::arguments& given, const shared_l
   if (given.cluster.splits_k()) wait_for_cluster();  // a thread that has arrived must wait, or the rest hang
 }
 
-/// Sums a tile, and on the way stores the boxes that are left of the one before. The warpgroups take turns at that, so
-/// one of them keeps the tensor cores busy. A group that has only other tiles' rows saves the power.
+/// Returns when a tile's last step has started. On the way it stores the boxes that are left of the tile before; the
+/// warpgroups take turns at that, so one keeps the tensor cores busy. A group with only other tiles' rows rests.
 template <class Form>
-GPUKIT_DEVICE void sum_tile(accumulator<Form>& sums, consumer_end& pipeline, box_store<Form>& boxes,
-                            const assignment& tile, int columns, int group) {
+GPUKIT_DEVICE void start_steps(accumulator<Form>& sums, consumer_end& pipeline, box_store<Form>& boxes,
+                               const assignment& tile, int columns, int group) {
   const bool has_rows = tile.rows.has_any(group * group_rows, group_rows);
   const int steps = tile.steps.count;
   const int steps_per_box = smaller((steps >> 3) + 1, 8);
@@ -85,8 +86,6 @@ GPUKIT_DEVICE void sum_tile(accumulator<Form>& sums, consumer_end& pipeline, box
     });
     if (boxes.has_boxes()) boxes.store_next_box();
   }
-  sums.wait_for_all_steps();
-  pipeline.release_current();
 }
 
 template <class Form>
@@ -101,22 +100,30 @@ GPUKIT_DEVICE void consume(const typename Form::arguments& given, const shared_l
   consumer_end pipeline(memory, cluster_place(given.cluster), group * group_rows);
   box_store<Form> boxes(given, memory.output_patch(warp));
 
-  for (const assignment tile : schedule<Form>(given)) {
+  for (schedule<Form> work(given); work.has_tile();) {
+    const assignment tile = work.tile();
     if (given.problem.reads_c()) prefetch_c<Form>(given.problem.c, tile);
     const patch_store<Form> patches(given, memory, tile, warp);
-    boxes.prepare(tile, row);
-    if (tile.is_first) wait_for_prior_kernels<vendor::nvidia>();
+    if (tile.is_first) {
+      boxes.aim(tile, row);
+      wait_for_prior_kernels<vendor::nvidia>();
+    }
     if (warp == 0) prefetch_epilogue_inputs(given.problem.epilogue, tile, memory.unread_line());
 
     accumulator<Form> sums;
-    sum_tile(sums, pipeline, boxes, tile, given.tiles.columns, group);
+    start_steps(sums, pipeline, boxes, tile, given.tiles.columns, group);
+    // These two take no time from the tensor cores while the last step runs.
+    if (!tile.is_first) boxes.aim(tile, row);
+    work.advance();
+    sums.wait_for_all_steps();
+    pipeline.release_current();
 
     const int boxed_columns = boxes.count_takeable(tile, row);
     if (boxed_columns == 0 || (Form::problem::has_epilogue && boxed_columns < tile.columns.end)) {
       boxes.release_buffer(tile);
       patches.store(sums.sums, row, boxed_columns);
     }
-    boxes.take(sums.sums, tile, row, boxed_columns);
+    boxes.take(sums.sums, tile, boxed_columns);
   }
   if constexpr (Form::problem::has_epilogue) finish_epilogue_prefetches();
 }

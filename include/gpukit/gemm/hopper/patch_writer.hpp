@@ -133,12 +133,12 @@ class patch_writer {
     });
   }
 
+  /// Sixteen bytes. The compiler sometimes cuts a plain store of them into four.
   template <class T, class Value>
   GPUKIT_DEVICE static void store_rounded(T* to, const Value& value) {
-    pack<T, 16 / sizeof(T)> rounded;
-    GPUKIT_UNROLL
-    for (int word = 0; word < 4; ++word) rounded.words[word] = rounded_word<T>(word, value);
-    detail::store_pack(to, rounded);
+    const uint4 words{rounded_word<T>(0, value), rounded_word<T>(1, value), rounded_word<T>(2, value),
+                      rounded_word<T>(3, value)};
+    store_in_global_if(true, to, words, make_cache_policy(false));
   }
 
   /// A lane takes a column, so that accesses are contiguous at any alignment.

@@ -1,4 +1,4 @@
-// The work of one persistent block: every so-manyth tile of the order.
+// The work of one persistent block: every so-manyth tile of the order, and at least one.
 #pragma once
 
 #include <cstdint>
@@ -47,18 +47,22 @@ struct assignment {
 template <class Form>
 class schedule {
  public:
-  struct sentinel {};
-
   GPUKIT_DEVICE explicit schedule(const typename Form::arguments& given)
-      : given_(given), index_(given.cluster.size.divide(static_cast<int>(blockIdx.x) - given.grid.scouts).quotient) {}
+      : given_(given),
+        index_(given.cluster.size.divide(static_cast<int>(blockIdx.x) - given.grid.scouts).quotient),
+        tile_(find_tile()) {}
 
-  // It is its own iterator.
-  [[nodiscard]] GPUKIT_DEVICE schedule begin() const { return *this; }
-  [[nodiscard]] GPUKIT_DEVICE sentinel end() const { return {}; }
-  GPUKIT_DEVICE bool operator!=(sentinel /*end*/) const { return index_ < given_.tiles.order.count(); }
-  GPUKIT_DEVICE void operator++() { index_ += given_.grid.clusters; }
+  [[nodiscard]] GPUKIT_DEVICE bool has_tile() const { return index_ < given_.tiles.order.count(); }
+  [[nodiscard]] GPUKIT_DEVICE assignment tile() const { return tile_; }
 
-  GPUKIT_DEVICE assignment operator*() const {
+  /// Takes several hundred clocks.
+  GPUKIT_DEVICE void advance() {
+    index_ += given_.grid.clusters;
+    if (has_tile()) tile_ = find_tile();
+  }
+
+ private:
+  [[nodiscard]] GPUKIT_DEVICE assignment find_tile() const {
     const tiling& tiles = given_.tiles;
     const cluster_place place(given_.cluster);
     const tile_index tile = tiles.order[index_];
@@ -77,9 +81,9 @@ class schedule {
             index_ + given_.grid.clusters >= tiles.order.count()};
   }
 
- private:
   const typename Form::arguments& given_;
   int index_;
+  assignment tile_;
 };
 
 }  // namespace gpukit::detail::hopper

@@ -22,8 +22,7 @@ class setup {
         cluster_(plan.cluster_m, plan.cluster_n, plan.cluster_split),
         rows_(count(problem.m(), plan.tile_m * plan.cluster_m)),
         columns_(count(problem.n(), plan.tile_n * plan.cluster_n)),
-        // Bands of 1024 rows are as fast as taller ones on large shapes, and faster on small ones.
-        band_height_(smaller(larger(1024 / (plan.tile_m * plan.cluster_m), 1), rows_)),
+        band_height_(smaller(larger(band_rows() / (plan.tile_m * plan.cluster_m), 1), rows_)),
         steps_(count(problem.k(), step_length)),
         parts_(plan.cluster_split * plan.scratch_split) {}
 
@@ -55,6 +54,12 @@ class setup {
   static constexpr int output_bytes = sizeof(typename Problem::output);
 
   static int count(std::int64_t extent, int each) { return static_cast<int>(ceil_div(extent, each)); }
+
+  /// Short bands are faster on small shapes. Once not even such a band of A stays in L2, square waves read the least.
+  [[nodiscard]] int band_rows() const {
+    constexpr int few = 1024;
+    return few * problem_.k() * sizeof(typename Problem::input) > device_.l2_bytes / 2 ? 2 * few : few;
+  }
 
   /// Where a tile starts that ends with the matrix, or as near as 16-byte alignment allows.
   static int last_start(std::int64_t extent, int tile) {

@@ -114,6 +114,19 @@ TEST_CASE("the ring of stages stays in step when K has one step more than it has
   }
 }
 
+TEST_CASE("a call that takes several launches adds to each element once") {
+  constexpr int k = 1 << 19;  // two tiles' steps fill a launch
+  constexpr int batches = 601;
+  auto a = half_matrix::filled(8, k, 0x1p-6F);
+  auto b = half_matrix::filled(k, 8, 0x1p-6F);
+  auto c = half_matrix::filled(8 * batches, 8, 1);
+  const auto each = gpukit::batched(gpukit::submatrix(c.view(), 0, 0, 8, 8), batches, 64);
+  gemm_options options;
+  if (gpukit::detail::current_target<native>().has_wgmma) options = options.plan({gpukit::gemm_kernel::hopper, 64, 32});
+  gpukit::gemm(1, a.view(), b.view(), 1, each, options);
+  CHECK(c.holds_only(129));
+}
+
 TEST_CASE("dependent launch keeps the stream's order") {
   constexpr int side = 128;
   auto identity = half_matrix::of(side, side, [](auto row, auto column) { return row == column ? 1 : 0; });

@@ -32,6 +32,9 @@ struct grid_shape {
   int clusters;
   /// There are no scouts, and the consumers prefetch the lead.
   bool is_own_scout;
+  /// The part of the order that this launch computes.
+  int first_tile;
+  int end_tile;
 };
 
 /// How results reach C.
@@ -60,7 +63,6 @@ struct kernel_arguments {
   tiling tiles;
   a_source a;
   b_source b;
-
   output_rules output;
   Problem problem;
   first_loads lead;

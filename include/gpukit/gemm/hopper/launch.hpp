@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <gpukit/gemm/description.hpp>
 #include <gpukit/gemm/hopper/kernel.hpp>
 #include <gpukit/gemm/hopper/setup.hpp>
@@ -41,14 +42,25 @@ static cluster_capacity count_clusters(int multiprocessors) {
   return clusters;
 }
 
+/// Blocks share their operands through L2 only while they keep in step, and one that has fallen behind never catches
+/// up. A new launch lines them up again, so none is given more steps than this: some 13 ms with the largest tile.
+inline constexpr int most_steps_in_launch = 1 << 14;
+
 template <class Problem>
 static void launch(const Problem& problem, const gemm_plan& plan, const gemm_device& device, stream_ref stream) {
   const auto [form, kernel] = kernel_for<Problem>(plan.tile_m, plan.tile_n);
-  const kernel_arguments<Problem> given = setup<Problem>(problem, plan, device).arguments_for(form);
+  kernel_arguments<Problem> given = setup<Problem>(problem, plan, device).arguments_for(form);
+  grid_shape& grid = given.grid;
   const int cluster_size = given.cluster.size.value();
-  const int blocks = given.grid.scouts + given.grid.clusters * cluster_size;
-  detail::launch_with<vendor::nvidia>({true, cluster_size}, kernel,
-                                      {blocks, form.threads(), block_shared_bytes, stream}, given);
+  const int tiles = grid.end_tile;
+  const std::int64_t waves = larger(most_steps_in_launch / given.tiles.steps[0].count, 1);
+  for (; grid.first_tile < tiles; grid = {0, grid.clusters, false, grid.end_tile, tiles}) {
+    grid.clusters = smaller(grid.clusters, tiles - grid.first_tile);
+    grid.end_tile = static_cast<int>(smaller(grid.first_tile + waves * grid.clusters, tiles));
+    const int blocks = grid.scouts + grid.clusters * cluster_size;
+    detail::launch_with<vendor::nvidia>({true, cluster_size}, kernel,
+                                        {blocks, form.threads(), block_shared_bytes, stream}, given);
+  }
 }
 
 }  // namespace gpukit::detail::hopper

@@ -45,7 +45,6 @@ struct operand_source {
   int lines;
   /// Before the last.
   int whole_panels;
-
   /// 0 if the batch shares the operand, else 1.
   int batch_step;
   /// What arrives in each stage.

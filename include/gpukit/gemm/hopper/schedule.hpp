@@ -49,10 +49,11 @@ class schedule {
  public:
   GPUKIT_DEVICE explicit schedule(const typename Form::arguments& given)
       : given_(given),
-        index_(given.cluster.size.divide(static_cast<int>(blockIdx.x) - given.grid.scouts).quotient),
+        index_(given.grid.first_tile +
+               given.cluster.size.divide(static_cast<int>(blockIdx.x) - given.grid.scouts).quotient),
         tile_(find_tile()) {}
 
-  [[nodiscard]] GPUKIT_DEVICE bool has_tile() const { return index_ < given_.tiles.order.count(); }
+  [[nodiscard]] GPUKIT_DEVICE bool has_tile() const { return index_ < given_.grid.end_tile; }
   [[nodiscard]] GPUKIT_DEVICE assignment tile() const { return tile_; }
 
   /// Takes several hundred clocks.
@@ -77,8 +78,8 @@ class schedule {
             {column - moved_column, smaller(static_cast<int>(given_.problem.n()) - moved_column, tiles.columns)},
             tile.split,
             tiles.steps[tile.split * given_.cluster.parts.value() + place.part()],
-            index_ < given_.grid.clusters,
-            index_ + given_.grid.clusters >= tiles.order.count()};
+            index_ < given_.grid.first_tile + given_.grid.clusters,
+            index_ + given_.grid.clusters >= given_.grid.end_tile};
   }
 
   const typename Form::arguments& given_;

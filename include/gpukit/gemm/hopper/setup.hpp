@@ -40,7 +40,7 @@ class setup {
 
     grid_shape grid = shape_grid(tiles.order.count());
     const first_loads lead = choose_lead(grid);
-    if (lead.is_empty()) grid = {0, grid.clusters, false};
+    if (lead.is_empty()) grid = {0, grid.clusters, false, 0, grid.end_tile};
 
     const bool has_c_map =
         form.has_spare_registers() && output.boxed_columns > 0 && tiles.order.count() > grid.clusters;
@@ -79,7 +79,7 @@ class setup {
     const int room = device_.clusters.at(cluster_.size.value());
     const int clusters = cluster_.splits_k() ? tiles : ceil_div(tiles, ceil_div(tiles, room));
     const int scouts = larger(room - clusters, 0) * cluster_.size.value();
-    return {scouts, clusters, scouts == 0 && steps_ <= 4};
+    return {scouts, clusters, scouts == 0 && steps_ <= 4, 0, tiles};
   }
 
   /// What can be fetched between two kernels. More gets in the way of both.

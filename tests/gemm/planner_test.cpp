@@ -64,6 +64,14 @@ TEST_CASE("a tile's width is chosen to fill the last wave") {
   CHECK(count_blocks(gemm, plan) == h100.multiprocessors);
 }
 
+TEST_CASE("long rows of a streamed operand are cut at cache lines") {
+  gemm_description gemm{8, 57344, 8192};  // 512 tiles of 112 columns would fill four waves
+  gemm.b.is_k_major = false;
+  const gemm_plan plan = planner_for(gemm).best();
+  INFO(plan);
+  CHECK(plan.tile_n * plan.cluster_n % 64 == 0);
+}
+
 TEST_CASE("more than two blocks share a load only if its lines are slow") {
   gemm_description gemm{712, 1256, 8952};
   const auto is_large = [](const gemm_plan& plan) { return plan.cluster_m * plan.cluster_n > 2; };

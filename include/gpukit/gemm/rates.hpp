@@ -2,7 +2,7 @@
 //
 // They were fitted together, so none is a measurement by itself: to the stream-mode times on an H100 of the cheapest
 // plans of some 500 aligned shapes, for the least regret. What such a race cannot show was held at what other runs do:
-// launch_with_multicast, the idle, operand and L2 energies, unaligned_result and the two for repacking.
+// launch_with_multicast, the idle, operand and L2 energies, unaligned_result, steps_to_drift and the two for repacking.
 #pragma once
 
 namespace gpukit::detail::cost {
@@ -56,6 +56,7 @@ struct hopper_rates {
   double read_with_idle_blocks = 0.241;
   double read_in_parts = 0.0134;
   double repeated_read = 0.72;
+  double steps_to_drift = 550;
 };
 
 struct scratch_rates {

@@ -70,12 +70,25 @@ class hopper_cost {
     const double merged = sharers > 1 ? 0 : (1 - rates_.unmerged_from_l2) * (1 - 1 / real(readers));
     const double lines_in_one = is_k_major ? 1 : larger(hopper::panel_width / real(side), 1.0);
     const double in_parts = is_k_major ? rates_.read_in_parts * (plan_.cluster_split - 1) : 0;
+    const double twice =
+        is_k_major || readers > 1 ? 0 : share_read_twice(side, extent * (cluster_ / plan_.cluster_split / sharers));
     return {tile,
             lines,
             lines * per_line + rates_.box_request * (is_k_major ? 1 : tile.panels()),
             lines * (1 - merged),
             real(smaller(readers, slots_)) * lines_in_one,
-            1 + rates_.repeated_read * (1 - 1 / real(readers)) + in_parts};
+            1 + rates_.repeated_read * (1 - 1 / real(readers)) + in_parts + twice};
+  }
+
+  /// Of an operand that is loaded once, in pieces of `width` elements across K. Two neighbours both need the cache line
+  /// in which their pieces meet, and L2 no longer has it for the second once they have drifted apart.
+  [[nodiscard]] double share_read_twice(std::int64_t side, int width) const {
+    if (side <= width) return 0;
+    const int bytes = width * gemm_.input_bytes;
+    const double steps =
+        real(waves_) * real(gemm_.k) / (hopper::panel_width * plan_.cluster_split * plan_.scratch_split);
+    const double drift = steps * steps / (steps * steps + rates_.steps_to_drift * rates_.steps_to_drift);
+    return drift * (hopper::line_bytes - alignment_of(bytes)) / bytes;
   }
 
   [[nodiscard]] bool has_multicast() const { return plan_.cluster_m * plan_.cluster_n > 1; }

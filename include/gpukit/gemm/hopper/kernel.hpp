@@ -139,7 +139,7 @@ GPUKIT_DEVICE void run_block(const typename Form::arguments& given) {
                 "more compiles, and hangs");
   const unsigned warp = warp_index();
   const shared_layout memory(given.memory);
-  if (blockIdx.x < given.grid.scouts) {
+  if (blockIdx.x < static_cast<unsigned>(given.grid.scouts)) {
     let_next_kernel_start<vendor::nvidia>();
     prefetch_lead<Form>(given.lead, given.tiles.steps, form.threads(), given.grid.scouts);
   } else if (warp >= form.consumer_warps()) {

@@ -43,7 +43,7 @@ class shared_layout {
   GPUKIT_DEVICE void initialize_barriers(unsigned warp, const cluster_shape& cluster) const {
     GPUKIT_UNROLL
     for (int first = 0; first < max_stages; first += Warps) {
-      if (first + warp >= plan_.stages) break;
+      if (first + warp >= static_cast<unsigned>(plan_.stages)) break;
       initialize_barrier(full(first + warp), 1);
       initialize_barrier(full(first + warp) + full_to_empty, Warps * (cluster.m + cluster.n - 1));
     }

@@ -36,9 +36,9 @@ std::string utc_text(std::time_t time, const char* format) {
 }
 
 /// One run of a plan on one device.
-class session {
+class suite_run {
  public:
-  session(plan planned, const job_place& place, const std::string& folder, report& results)
+  suite_run(plan planned, const job_place& place, const std::string& folder, report& results)
       : plan_(std::move(planned)), place_(place), results_(results), files_(folder, file_name()) {}
 
   bool run() {
@@ -171,7 +171,7 @@ class run_command : public command {
     const job_place place = find_job_place();
     catch_stop_signals();
     try {
-      return place.ranks > 1 ? run_as_rank(planned, place, results) : session(planned, place, folder_, results).run();
+      return place.ranks > 1 ? run_as_rank(planned, place, results) : suite_run(planned, place, folder_, results).run();
     } catch (const interrupted& stop) {
       // Dying of the signal tells a shell to stop its script too.
       std::signal(stop.signal, SIG_DFL);
@@ -183,7 +183,7 @@ class run_command : public command {
   /// Launchers end the whole job when a rank exits with a failure, so such a rank lets the others finish first.
   bool run_as_rank(const plan& planned, const job_place& place, report& results) const {
     try {
-      if (session(planned, place, folder_, results).run()) return true;
+      if (suite_run(planned, place, folder_, results).run()) return true;
     } catch (const std::exception& failure) {
       fmt::print(stderr, "error: rank {} on {}: {}\n", place.rank, host_name(), failure.what());
     }

@@ -126,6 +126,7 @@ GPUKIT_DEVICE void consume(const typename Form::arguments& given, const shared_l
     work.advance();
     const auto results = sums.wait_for_all_steps();
     pipeline.release_current();
+    if (Form::problem::has_epilogue && warp == 0) finish_epilogue_prefetches();
 
     const int boxed_columns = boxes.count_takeable(tile, row);
     if (boxed_columns == 0 || (Form::problem::has_epilogue && boxed_columns < tile.columns.end)) {
@@ -134,7 +135,6 @@ GPUKIT_DEVICE void consume(const typename Form::arguments& given, const shared_l
     }
     boxes.take(results.values, tile, boxed_columns);
   } while (work.has_tile());
-  if constexpr (Form::problem::has_epilogue) finish_epilogue_prefetches();
 }
 
 template <class Form>

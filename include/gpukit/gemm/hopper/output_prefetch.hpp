@@ -37,7 +37,7 @@ GPUKIT_DEVICE void prefetch_epilogue_inputs(const Epilogue& /*epilogue*/, const 
                                             shared_address /*unread*/) {}
 
 /// A prefetch instruction does not fill L1, and the compiler drops a load that nothing uses. A copy to the 128 bytes
-/// at `unread` passes through L1, and nobody waits for it.
+/// at `unread` passes through L1, and holds up no step.
 template <class Bias>
 GPUKIT_DEVICE void prefetch_epilogue_inputs(const op::bias<Bias>& bias, const assignment& tile, shared_address unread) {
   constexpr int bytes = 4;
@@ -56,7 +56,7 @@ GPUKIT_DEVICE void prefetch_epilogue_inputs(const chained<First, Second>& both, 
   hopper::prefetch_epilogue_inputs(both.first, tile, unread);
 }
 
-/// Before the block gives up its shared memory.
+/// Before the next tile's copy goes to the same place, and before the block gives up its shared memory.
 GPUKIT_DEVICE void finish_epilogue_prefetches() {
   detail::commit_async_copies<vendor::nvidia>();
   detail::wait_for_async_copies<vendor::nvidia>();

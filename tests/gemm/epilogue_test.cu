@@ -87,7 +87,7 @@ TEST_CASE("a column-major C keeps its rows and columns for the epilogue") {
   check_bias_and_gelu<test::trial<native, float, float, by_rows, by_columns, by_columns>>(given);
 }
 
-TEST_CASE("a block's later tiles get the epilogue too, when GELU comes last", "[many-barriers]") {
+TEST_CASE("a block's later tiles get the epilogue too, when GELU comes last") {
   const std::int64_t k = GENERATE(40, 200);  // fewer steps than a tile has boxes, and more
   const test::gemm_case given = test::on_gpu ? test::gemm_case{256, 512, k, 40} : test::gemm_case{8, 8, k, 9};
   std::vector<half> bias(given.n);

@@ -179,16 +179,18 @@ TEST_CASE("host threads may launch one kernel with different amounts of shared m
     auto square = half_matrix::filled(64, 64, 1);
     auto c = half_matrix::poisoned(64 * batches, 64);
     const auto each = gpukit::batched(gpukit::submatrix(c.view(), 0, 0, 64, 64), batches, 64 * 64);
-    gemm_options options(cudaStreamPerThread);
+    const gpukit::stream stream;
+    gemm_options options(stream);
     if (gpukit::detail::current_target<native>().has_wgmma) {
       options = options.plan({gpukit::gemm_kernel::hopper, 64, 64});
     }
     for (int call = 0; call < test::repeats(5000); ++call) gpukit::gemm(square.view(), square.view(), each, options);
-    return c.holds_only(64, cudaStreamPerThread);
+    stream.synchronize();
+    return c;  // Catch2's assertions are for one thread only
   };
-  std::future<bool> paired = std::async(std::launch::async, repeat, 300);
-  CHECK(repeat(1));
-  CHECK(paired.get());
+  std::future<half_matrix> paired = std::async(std::launch::async, repeat, 300);
+  CHECK(repeat(1).holds_only(64));
+  CHECK(paired.get().holds_only(64));
 }
 
 TEST_CASE("host memory is refused by name, unless the call does not read it") {

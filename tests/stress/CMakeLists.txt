@@ -19,6 +19,7 @@ foreach(tool memcheck racecheck initcheck synccheck)
   foreach(program IN LISTS programs)
     add_test(NAME ${tool}-${program} CONFIGURATIONS sanitizer
              COMMAND ${if_gpu} bash ${CMAKE_CURRENT_SOURCE_DIR}/sanitize.sh ${tool} $<TARGET_FILE:${program}>)
-    set_tests_properties(${tool}-${program} PROPERTIES LABELS sanitizer SKIP_RETURN_CODE ${skipped} TIMEOUT 1800)
+    set_tests_properties(${tool}-${program} PROPERTIES LABELS sanitizer SKIP_RETURN_CODE ${skipped} TIMEOUT 1800
+                         FAIL_REGULAR_EXPRESSION "========= Warning")  # such as a full table, with exit status 0
   endforeach()
 endforeach()

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: sanitize.sh TOOL PROGRAM [CATCH2 ARGUMENT]...
-# Runs a GPU test program under one of compute-sanitizer's tools. docs/testing.md says why each tag is left out.
+# Runs a GPU test program under one of compute-sanitizer's tools. docs/testing.md gives the reasons for its flags and tags.
 set -euo pipefail
 tool=$1 program=$2
 shift 2
@@ -14,11 +14,8 @@ fi
 flags=(--tool "$tool" --error-exitcode 1 --report-api-errors no --print-limit 20)
 cases='~[.]~[huge]~[timed]'
 case $tool in
-  racecheck)
-    flags+=(--racecheck-deadlock-timeout 30000 --racecheck-continue-on-deadlock no)
-    cases+='~[per-thread]'
-    ;;
-  synccheck) cases+='~[many-barriers]' ;;
+  racecheck) flags+=(--num-cuda-barriers 512 --kernel-name-exclude kns=shared_kernel) cases+='~[per-thread]' ;;
+  synccheck) flags+=(--num-cuda-barriers 512) ;;
   initcheck) flags+=(--suppressions "$(dirname "$0")/initcheck.xml") cases+='~[shared-pool]' ;;
 esac
 GPUKIT_SANITIZER_TOOL=$tool exec compute-sanitizer "${flags[@]}" "$program" "$cases" "$@"

@@ -21,5 +21,8 @@ foreach(tool memcheck racecheck initcheck synccheck)
              COMMAND ${if_gpu} bash ${CMAKE_CURRENT_SOURCE_DIR}/sanitize.sh ${tool} $<TARGET_FILE:${program}>)
     set_tests_properties(${tool}-${program} PROPERTIES LABELS sanitizer SKIP_RETURN_CODE ${skipped} TIMEOUT 1800
                          FAIL_REGULAR_EXPRESSION "========= Warning")  # such as a full table, with exit status 0
+    if(tool STREQUAL "racecheck")
+      set_tests_properties(${tool}-${program} PROPERTIES RUN_SERIAL ON)
+    endif()
   endforeach()
 endforeach()

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: sanitize.sh TOOL PROGRAM [CATCH2 ARGUMENT]...
-# Runs a GPU test program under one of compute-sanitizer's tools. docs/testing.md gives the reasons for its flags and tags.
+# Runs a GPU test program under a tool of compute-sanitizer. docs/testing.md explains the flags and tags.
 set -euo pipefail
 tool=$1 program=$2
 shift 2

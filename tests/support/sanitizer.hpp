@@ -16,8 +16,8 @@ inline std::string_view sanitizer_tool() {
 /// How often to repeat a call in the hope of a race between kernels, which the tools spread too far apart for one.
 inline int repeats(int usual) { return sanitizer_tool().empty() ? usual : usual / 50; }
 
-/// racecheck takes a tenth of a second over each launch, so it gets one GEMM in this many.
-inline int gemm_stride() { return sanitizer_tool() == "racecheck" ? 5 : 1; }
+/// racecheck takes tenths of a second over each GEMM, so it gets one in this many. Odd, as drawn plans come in pairs.
+inline int gemm_stride() { return sanitizer_tool() == "racecheck" ? 9 : 1; }
 
 template <class Plan>
 std::vector<Plan> thinned(const std::vector<Plan>& plans) {

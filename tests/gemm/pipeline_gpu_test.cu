@@ -184,7 +184,8 @@ TEST_CASE("host threads may launch one kernel with different amounts of shared m
     if (gpukit::detail::current_target<native>().has_wgmma) {
       options = options.plan({gpukit::gemm_kernel::hopper, 64, 64});
     }
-    for (int call = 0; call < test::repeats(5000); ++call) gpukit::gemm(square.view(), square.view(), each, options);
+    const int calls = test::repeats(5000) / test::gemm_stride();  // racecheck dies with a hundred of these enqueued
+    for (int call = 0; call < calls; ++call) gpukit::gemm(square.view(), square.view(), each, options);
     stream.synchronize();
     return c;  // Catch2's assertions are for one thread only
   };

@@ -19,7 +19,9 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
 set(simulator_flags -Og)  # the best sum of compile time and run time
 if(GPUKIT_QUICK_GPU_BUILD)
   message(STATUS "gpukit: this is a quick GPU build, whose timings would mean nothing")
-  set(CMAKE_CUDA_FLAGS_RELEASE "-O0 -DNDEBUG")  # the host's part; ptxas must still see optimised wgmma
+  # The kernels stop at PTX, which ptxas only checks. .ci/compilers shows it optimised wgmma.
+  set(CMAKE_CUDA_FLAGS_RELEASE "-O0 -DNDEBUG --Ofast-compile=max")
+  list(TRANSFORM CMAKE_CUDA_ARCHITECTURES APPEND -virtual REGEX "^[0-9]+[af]?$")
 endif()
 
 # What `make` builds: everything but the tests.

@@ -2,11 +2,7 @@
 # A <name>_gpu_test.cu is for NVIDIA's GPUs alone, and a <name>_test.cpp for the simulator alone.
 # The tests of the library's own kernels get the simulated Hopper, which runs the other kernels too.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-if(GPUKIT_QUICK_GPU_BUILD)
-  # The kernels stop at PTX, which ptxas only checks.
-  set(CMAKE_CUDA_FLAGS_RELEASE "-O0 --Ofast-compile=max")
-  list(TRANSFORM CMAKE_CUDA_ARCHITECTURES APPEND -virtual REGEX "^[0-9]+[af]?$")
-else()
+if(NOT GPUKIT_QUICK_GPU_BUILD)
   set(CMAKE_CUDA_FLAGS_RELEASE -O1)  # for the host's part; the kernels are optimised in full
 endif()
 
@@ -61,11 +57,15 @@ foreach(source IN LISTS sources)
     continue()
   endif()
   gpukit_add_test(${name}-sim SIMULATOR ${source})
-  if(name MATCHES "^(hopper|gemm|reduce|copy)-" AND TARGET ${name}-sim)
+  if(name MATCHES "^(hopper-|gemm-|reduce-|copy-|tile-(attention|kernels)|runtime-launch)" AND TARGET ${name}-sim)
     set_target_properties(${name}-sim PROPERTIES GPUKIT_SIMULATE_ARCH 90)
   endif()
   if(source MATCHES "\\.cu$")
     gpukit_add_test(${name}-gpu GPU ${source})
+    # These take long, and their kernels are the library's, which the benchmarks and examples compile too.
+    if(GPUKIT_QUICK_GPU_BUILD AND TARGET ${name}-gpu AND name MATCHES "^(gemm|reduce|copy|tile|timing|runtime|hopper)-" AND NOT name STREQUAL "tile-kernels")
+      set_target_properties(${name}-gpu PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
   endif()
 endforeach()
 
@@ -79,7 +79,11 @@ if(GPUKIT_SANITIZE AND TARGET simulator-checks-sim)
   # UBSan would stop at the planted misalignment before the simulator does.
   target_compile_options(simulator-checks-sim PRIVATE -fno-sanitize=alignment)
   # These compile many kernels, whose wide accesses the simulator checks by itself.
-  foreach(name epilogue fold half numbers rules types)
-    target_compile_options(gemm-${name}-sim PRIVATE -fno-sanitize=alignment)
+  foreach(name gemm-rules tile-kernels)
+    target_compile_options(${name}-sim PRIVATE -fno-sanitize=alignment)
+  endforeach()
+  # These compile the same code again for many types and layouts. The other tests of GEMM and tiles have UBSan.
+  foreach(name gemm-epilogue gemm-fold gemm-half gemm-numbers gemm-types tile-attention)
+    target_compile_options(${name}-sim PRIVATE -fno-sanitize=undefined)
   endforeach()
 endif()

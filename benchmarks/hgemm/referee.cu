@@ -172,7 +172,11 @@ both_times time_both(arena& data, const gpukit::measure_options& options, const 
     data.call_custom();
     awaits_check = true;
   };
-  const gpukit::comparison times = gpukit::compare(reference, custom, options.set_up(set_up));
+  // Work in another stream scores 0 through keeps_to_stream, and must not end the contest with an error.
+  gpukit::detail::measure_settings settings = settings_of(options.set_up(set_up));
+  settings.refuses_stray_work = false;
+  const std::vector<gpukit::measurement> times = gpukit::detail::run_comparison<gpukit::vendor::native>(
+      "compare", {reference, custom}, settings, options.stream());
   check_last_call();
   return {times[0], times[1], error};
 }

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include <cstddef>
-#include <gpukit/gemm/plan.hpp>
+#include <gpukit/gemm/plan/plan.hpp>
 #include <gpukit/runtime/non_finite.hpp>
 #include <gpukit/timing/results.hpp>
 #include <gpukit/timing/stage_time.hpp>

@@ -3,11 +3,11 @@
 
 #include <gpukit/compat/push.inc>
 
-#include <gpukit/gemm/arguments.hpp>
 #include <gpukit/gemm/dispatch.hpp>
-#include <gpukit/gemm/epilogue.hpp>
 #include <gpukit/gemm/options.hpp>
-#include <gpukit/gemm/plan.hpp>
+#include <gpukit/gemm/plan/plan.hpp>
+#include <gpukit/gemm/problem/arguments.hpp>
+#include <gpukit/gemm/problem/epilogues.hpp>
 #include <gpukit/matrix.hpp>
 #include <gpukit/runtime.hpp>
 #include <vector>

@@ -7,6 +7,7 @@
 #include <gpukit/measure.hpp>
 #include <gpukit/reduce.hpp>
 #include <gpukit/runtime.hpp>
+#include <gpukit/tile.hpp>
 #include <gpukit/timer.hpp>
 #include <gpukit/vendor.hpp>
 #include <gpukit/version.hpp>

@@ -3,6 +3,7 @@
 
 #include <gpukit/compat/push.inc>
 
+#include <gpukit/arch/dependent_launch.hpp>
 #include <gpukit/runtime/backend.hpp>
 #include <gpukit/runtime/buffer.hpp>
 #include <gpukit/runtime/check_traits.hpp>

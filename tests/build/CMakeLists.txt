@@ -1,6 +1,7 @@
 # Tests of how gpukit compiles, links and installs.
 add_subdirectory(package)
 gpukit_add_script(build-missing-packages missing_packages.sh)
+gpukit_add_script(build-layers layers.sh)
 
 set(cxx ${CMAKE_CXX_COMPILER})
 if(SIMULATOR IN_LIST runtimes)

@@ -1,5 +1,13 @@
-// A GEMM, a sum and a timer, for the toolkits that CI only compiles with.
+// Attention, a GEMM, a sum and a timer, for the toolkits that CI only compiles with.
 #include <gpukit/gpukit.hpp>
+
+#ifdef WITH_ATTENTION
+#include "../../examples/attention.hpp"
+
+void attend(example::heads<gpukit::half> all) {
+  example::attention(all.as_const(), all.as_const(), all.as_const(), all);
+}
+#endif
 
 double multiply_and_sum(gpukit::matrix_view<gpukit::half, gpukit::layout::row_major> square, float* total) {
   gpukit::event_timer timer;
@@ -9,3 +17,12 @@ double multiply_and_sum(gpukit::matrix_view<gpukit::half, gpukit::layout::row_ma
   const auto sum = [&](gpukit::stream_ref stream) { gpukit::sum(square.data, square.rows, total, stream); };
   return (timer.elapsed() + gpukit::measure(sum).median).count();
 }
+
+#ifdef EVERY_STORE_PATH
+/// An epilogue and a 32-bit C each change what the Hopper kernel holds in its registers.
+void multiply_with_epilogue(gpukit::matrix_view<gpukit::half, gpukit::layout::col_major> a,
+                            gpukit::matrix_view<float, gpukit::layout::row_major> c) {
+  gpukit::gemm(a, a, c,
+               gpukit::gemm_options().epilogue(gpukit::op::chain(gpukit::op::bias(c.data), gpukit::op::gelu{})));
+}
+#endif

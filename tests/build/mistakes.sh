@@ -16,6 +16,12 @@ END
 }
 call() { program "$1" "int main() { $2; }"; }
 kernel() { program "$1" "__global__ void kernel() { $2; }"; }
+tiles() {
+  program tile.hpp "using shape = tile::block_shape<tile::$1, 64>;
+template <int Columns> using sums = tile::registers<shape, float, Columns>;
+template <int Rows, int Columns, layout Layout = layout::row_major> using in = tile::shared<shape, Rows, Columns, Layout>;
+void use(tile::accumulator<shape, 64>& c) { $2; }"
+}
 
 one_error() {
   fails "${compiler[@]}" -std=c++17 -I"$root/include" "$work/mistake.cu"
@@ -34,6 +40,23 @@ if (($# == 1)); then
   call reduce.hpp 'sum(array<double>, 8, array<double>)' && one_error "fp64"
   call copy.hpp 'copy(array<float>, 8, array<double>)' && one_error "no fp64"
   kernel block/gemm_tile.hpp 'block::gemm_tile<vendor::metax, float, 256, 256, 16, 2048> tile' && one_error "limit"
+
+  as_hopper=("$1" -DGPUKIT_SIMULATE=nvidia -DGPUKIT_SIMULATE_ARCH=90)
+  echo '#include <gpukit/tile.hpp>' >"$work/tiles.hpp"
+  succeeds "${as_hopper[@]}" -std=c++17 -I"$root/include" -x c++-header "$work/tiles.hpp" -o "$work/tiles.hpp.gch"
+  compiler=("${as_hopper[@]}" -fsyntax-only -include "$work/tiles.hpp" -x c++)
+  for backend in 'hopper_backend<half>' 'warp_backend<vendor::metax, half>'; do
+    tiles "$backend" 'c.multiply_add(in<64, 64>{}, in<32, 64>{})' && one_error "a column for each row of B"
+    tiles "$backend" 'c.multiply_add(in<64, 64>{}, in<64, 24>{})' && one_error "whole atoms"
+  done
+  tiles 'hopper_backend<half>' 'c.multiply_add(in<64, 32>{}, in<32, 64>{})' && one_error "a multiple of 128 bytes deep"
+  tiles 'hopper_backend<half>' 'c.multiply_add(c.wait(), in<64, 64>{})' && one_error "as_a"
+  tiles 'hopper_backend<float>' 'c.multiply_add(in<64, 64>{}, in<64, 64>{})' && one_error "column-major B"
+  tiles 'hopper_backend<half>' 'c.wait() + sums<32>()' && one_error "differ in shape"
+  tiles 'hopper_backend<half>' 'sums<40>()' && one_error "whole atoms"
+  tiles 'hopper_backend<half>' 'tile::block_shape<shape::backend, 96>()' && one_error "64, 128 or 192 rows"
+  tiles 'hopper_backend<half>' 'tile::store(matrix<const float>(), {}, c.wait())' && one_error "const"
+  tiles 'hopper_backend<half>' 'tile::global<shape, 64, 64> a(matrix<float>())' && one_error "input type"
   exit
 fi
 

@@ -15,6 +15,7 @@
 #include <gpukit/measure.hpp>
 #include <gpukit/reduce.hpp>
 #include <gpukit/runtime.hpp>
+#include <gpukit/tile.hpp>
 #include <gpukit/timer.hpp>
 #include <gpukit/vendor.hpp>
 #include <gpukit/version.hpp>
@@ -198,6 +199,86 @@ __device__ void inside_a_kernel(matrix global, matrix shared) {
   block::copy_async(global, shared);
   block::wait_for_copies<vendor::native, 1>();
 }
+
+namespace tiles {
+
+namespace tile = gpukit::tile;
+using gpukit::half;
+using backend = tile::warp_backend<vendor::native, half>;
+using shape = tile::block_shape<backend, 64, 32>;
+using view = gpukit::matrix_view<half, gpukit::layout::row_major>;
+struct ring;
+
+template <class Backend>
+struct any_kernel;
+
+void on_the_host(view from, gpukit::scratch_span span) {
+  using traits = gpukit::element_traits<half>;
+  using kind = gpukit::element_kind;
+  use(traits::kind, traits::bits, traits::is_input, traits::accumulator{}, traits::convert(1));
+  use(kind::int8, kind::int32, kind::float16, kind::bfloat16, kind::float32, kind::float64, kind::other);
+  use(gpukit::batched(from, 1, 1, 1, 1), from.outer_batch_count, from.outer_batch_stride);
+  const gpukit::launch_config config = gpukit::launch_config(1, 1).cluster(2).dependent();
+  use(config.cluster_size, config.is_dependent);
+
+  const tile::launch_options options = tile::launch_options().scratch(span);
+  using launches = decltype(tile::launch<any_kernel>(options, from), tile::launch_on<any_kernel, backend>(options));
+  use(std::is_void_v<launches>, tile::launch_scratch_bytes, tile::hopper_backend<half>::is_hopper);
+  use(backend::vendor{}, backend::input{}, backend::atom{}, backend::loads_asynchronously);
+  use(shape::warps, shape::rows, shape::warp_rows, shape::backend{}, shape::sum{});
+  tile::global<shape, 64, 64> matrix(from);
+  const tile::schedule schedule = tile::schedule::in_clusters(2);
+  use(matrix.rows(), matrix.columns(), matrix.view(), tile::schedule::dynamic(), schedule.cluster_size,
+      schedule.is_dynamic);
+  use(tile::pipeline<shape>(2, schedule, tile::one_of(tile::multicast(matrix))).work_items());
+  const tile::order order(1, 1);
+  const tile::index index = order[0];
+  use(order.count(), index.row, index.column, index.batch, index.split, tile::count(1, 1));
+}
+
+struct ring {
+  unsigned char* next();
+  void release(bool holds_another);
+  void take_turn(void (*start)());
+};
+
+__device__ void in_compute(tile::stages<shape, ring>& stages, const tile::global<shape, 64, 64>& matrix, view to,
+                           void (*start)()) {
+  gpukit::pdl_wait();
+  gpukit::pdl_launch_dependents();
+  const tile::stage<shape> stage = stages.next();
+  const tile::shared<shape, 64, 64> in_stage = stage[matrix];
+  const tile::a_operand<shape, 64> a = tile::as_a(in_stage);
+  tile::accumulator<shape, 64> sums;
+  sums.multiply(a, tile::transposed(in_stage));
+  stages.for_each([&](auto /*stage*/) { sums.multiply_add(a, in_stage); });
+  stages.in_turn(start);
+  tile::wait_for_products<shape, 1>();
+  stages.release();
+  tile::accumulator<shape, 64>::sums values = sums.wait() + sums.finished();
+  values.fill(0);
+  values.mask([](int row, int column) { return row < column; }, 0);
+  const tile::per_row<shape> top = tile::reduce_rows(values, op::maximum{});
+  use(tile::registers<shape, int, 32>(tile::uninitialized{}), tile::exp2(top), tile::reciprocal(top), tile::sqrt(top));
+  use(tile::reduce_across_lanes(tile::reduce_in_lanes(values, op::plus{}), op::plus{}), tile::load(in_stage));
+  use(tile::any(tile::map([](float value) { return value > 0; }, top)));
+  const tile::corner at{};
+  use(at.row, at.column, at.batch, at.outer_batch);
+  tile::store(to, at, tile::load<shape, 64>(to, at));
+}
+
+namespace hopper = tile::hopper;
+// NOLINTBEGIN(misc-unused-using-decls)
+using hopper::alignment_of, hopper::count_clusters, hopper::with_constant, hopper::with_width;
+using hopper::block_memory, hopper::memory_plan, hopper::roles, hopper::shared_place;
+using hopper::box_writer, hopper::destination_map, hopper::index_range, hopper::output_window;
+using hopper::cluster_capacity, hopper::cluster_place, hopper::cluster_shape, hopper::multicast_group;
+using hopper::cluster_sum, hopper::subtile;
+using hopper::consumer, hopper::empty_stage, hopper::producer;
+using hopper::loader, hopper::source, hopper::source_maps;
+// NOLINTEND(misc-unused-using-decls)
+
+}  // namespace tiles
 
 using tile = block::gemm_tile<vendor::native, float, 64, 64, 16, 128, warp::default_atom<vendor::native, float>>;
 

@@ -20,6 +20,8 @@ OTHER_WORDS = set(
     auto char const constexpr dim3 double float int nullptr static static_assert static_cast void
     alpha beta call convert f from from_view identity in index least left options out right to to_view transform
     values view visit x y z
+    class struct template compute find steps number use start keeps
+    arguments band_height function parts
     detail gpukit ixsmi sm_90a
     """.split()  # noqa: SIM905
 )
@@ -67,7 +69,7 @@ def test_every_listed_name_has_a_use() -> None:
 
 
 def test_the_uses_compile(tmp_path: Path) -> None:
-    compile_against(ROOT / "include", USES, "-DGPUKIT_SIMULATE=nvidia")
+    compile_against(ROOT / "include", USES, "-DGPUKIT_SIMULATE=nvidia", "-DGPUKIT_SIMULATE_ARCH=90")
     (tmp_path / "vendor.cpp").write_text(VENDOR_USE, encoding="utf-8")
     compile_against(ROOT / "include", tmp_path / "vendor.cpp")
 
@@ -79,6 +81,6 @@ def test_a_renaming_that_the_library_follows_is_caught(tmp_path: Path) -> None:
     for header in tmp_path.rglob("*.hpp"):
         header.write_text(re.sub(rf"\b({'|'.join(names)})\b", r"renamed_\1", read(header)), encoding="utf-8")
     with pytest.raises(AssertionError) as failure:
-        compile_against(tmp_path / "include", USES, "-DGPUKIT_SIMULATE=nvidia")
+        compile_against(tmp_path / "include", USES, "-DGPUKIT_SIMULATE=nvidia", "-DGPUKIT_SIMULATE_ARCH=90")
     errors = "\n".join(re.findall(rf"^{USES.name}:.* error: .*(?:\n.*)?", str(failure.value), re.MULTILINE))
     assert [name for name in names if name not in errors] == []

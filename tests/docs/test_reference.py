@@ -5,11 +5,20 @@ from collections.abc import Iterator
 
 from manual import ROOT, prose, read
 
-HEADERS = [read(file) for file in ROOT.glob("include/gpukit/**/*.hpp") if file.parent.name != "compat"]
+FILES = [file for file in ROOT.glob("include/gpukit/**/*.hpp") if file.parent.name != "compat"]
+# The reference lists the classes of tile/hopper/, and leaves their members and constants to the headers.
+HOPPER_PARTS = [read(file) for file in FILES if file.match("tile/hopper/*")]
+HEADERS = [read(file) for file in FILES if not file.match("tile/hopper/*")]
 REFERENCE = prose(ROOT / "docs/api.md")
 # Within reach, but for the library alone. The reference names these classes without their members.
-OPAQUE = re.compile(r"\w+_atom")
-INTERNAL = {"allows_tf32", "kind", "direction"}
+OPAQUE = re.compile(r"\w+_atom|a_operand")
+INTERNAL = set(
+    """
+    allows_tf32 direction
+    place has_column_pairs sums_are_fragments shuffles_rows buffer_bytes lane buffer view_type shared_tile
+    offset_in_stage memory atoms_down atoms_across first_of row_number storage stored check_finished can_load
+    """.split()  # noqa: SIM905
+)
 
 
 def declared_name(statement: str) -> str:
@@ -25,6 +34,7 @@ def declared_name(statement: str) -> str:
 def public_names(source: str) -> Iterator[str]:
     """Follows the braces, which is enough for the library's own headers."""
     source = re.sub(r'"(?:\\.|[^"\\\n])*"|//.*|^#(?:.*\\\n)*.*|GPUKIT_PROCESS_WIDE', "", source, flags=re.MULTILINE)
+    source = re.sub(r"GPUKIT_TILE_OPERATOR\(.\)", "", source)
     source = re.sub(r"(?:(?<=\w)|(?<== ))\{[^{};]*\}", "", source)  # initialisers
     # For each open brace: whether it can hold anything public, and whether what is declared now is.
     scopes = [(True, True)]
@@ -70,3 +80,5 @@ def test_every_public_name_is_listed() -> None:
     names = {name for header in HEADERS for name in public_names(header)}
     assert {"gemm", "warp_size", "for_each", "share_of_peak"} <= names
     assert names - listed - INTERNAL == set()
+    parts = {name for part in HOPPER_PARTS for name in re.findall(r"^(?:class|struct) (\w+)", part, re.MULTILINE)}
+    assert {name for part in HOPPER_PARTS for name in public_names(part)} & parts - listed == set()

@@ -18,7 +18,7 @@ using test::half_matrix;
 
 using trial = test::trial<gpukit::vendor::native, half, half, by_rows, by_rows, by_rows>;
 constexpr auto wgmma = gpukit::gemm_kernel::hopper;
-constexpr auto configs = hopper::tile_configs<sizeof(half)>();
+constexpr auto configs = hopper::tile_configs<half>();
 
 }  // namespace
 

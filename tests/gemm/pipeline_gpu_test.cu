@@ -24,8 +24,8 @@ void require_success(cudaError_t status) { REQUIRE(status == cudaSuccess); }
 
 /// Lets the next kernel start at once, and only much later adds 1 to every element.
 __global__ void increment_late(half* values, int count) {
-  gpukit::detail::pdl_launch_dependents<native>();
-  gpukit::detail::pdl_wait<native>();
+  gpukit::pdl_launch_dependents<native>();
+  gpukit::pdl_wait<native>();
   for (const long long start = clock64(); clock64() - start < 40000;) {
   }
   for (unsigned index = threadIdx.x; index < count; index += blockDim.x)

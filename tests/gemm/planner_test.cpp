@@ -22,8 +22,8 @@ constexpr gemm_device h100{132, 90, 232448, {0, 132, 66, 39, 30, 22, 17, 15, 15}
 template <class Input = gpukit::half>
 gpukit::detail::planner planner_for(gemm_description gemm, const gemm_device& device = h100) {
   static constexpr auto tiled = gpukit::detail::tiled_variants<gpukit::vendor::nvidia, Input>();
-  static constexpr auto hopper = gpukit::detail::hopper::tile_configs<sizeof(Input)>();
-  gemm.input_bytes = sizeof(Input);
+  static constexpr auto hopper = gpukit::detail::hopper::tile_configs<Input>();
+  gemm.input = gpukit::element_traits<Input>::kind;
   return {gemm, device, {tiled, hopper}};
 }
 
@@ -112,7 +112,7 @@ TEST_CASE("every tile's stages, buffers and split-K buffer fit a block's shared 
   const bool b_is_k_major = GENERATE(true, false);
   const int parts = GENERATE(1, 2, 7, 8);
   const bool pairs = GENERATE(false, true);
-  for (const hopper::tile_config config : hopper::tile_configs<2>()) {
+  for (const hopper::tile_config config : hopper::tile_configs<gpukit::half>()) {
     const bool has_two_blocks_per_sm = pairs && parts == 1 && config.consumer_groups() == 1;
     const int bytes = has_two_blocks_per_sm ? hopper::half_sm_shared_bytes : hopper::block_shared_bytes;
     const int usable_bytes = bytes - hopper::barrier_area_bytes - hopper::tile_alignment;
@@ -121,7 +121,7 @@ TEST_CASE("every tile's stages, buffers and split-K buffer fit a block's shared 
         const hopper::shared_memory_plan memory(config, {rows, a_is_k_major}, {columns, b_is_k_major}, parts, bytes);
         const int subtiles = parts == 1 ? config.consumer_warps()
                                         : gpukit::detail::round_up(ceil_div(rows, 16) * ceil_div(columns, 32), parts);
-        const int output_end = memory.output_offset + memory.second_slot + subtiles * hopper::subtile_bytes;
+        const int output_end = memory.buffer_offset + memory.second_buffer + subtiles * hopper::subtile_bytes;
         const int last_read =
             (memory.stages - 1) * memory.stage_bytes + std::max(config.m * 128, memory.b_offset + config.max_n * 128);
         if (memory.stages < 3 || std::max(output_end, last_read) > usable_bytes) {
@@ -194,7 +194,7 @@ TEST_CASE("a plan names sm_90a only where a build for it would bring the Hopper 
 TEST_CASE("the tile order visits every tile once") {
   const auto [rows, columns, band] =
       GENERATE(std::tuple{1, 1, 8}, std::tuple{7, 5, 3}, std::tuple{16, 9, 8}, std::tuple{3, 11, 16});
-  const gpukit::detail::tile_order order(rows, columns, 2, 3, band);
+  const gpukit::tile::order order(rows, columns, 2, band, 3);
   std::set<std::tuple<int, int, int, int>> visited;
   for (int index = 0; index < order.count(); ++index) {
     const auto [row, column, batch, split] = order[index];

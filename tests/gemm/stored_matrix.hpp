@@ -2,7 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
-#include <gpukit/gemm/epilogue.hpp>
+#include <gpukit/gemm/problem/epilogues.hpp>
 #include <gpukit/matrix.hpp>
 #include <random>
 #include <type_traits>

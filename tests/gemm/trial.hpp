@@ -200,8 +200,7 @@ class trial : public gemm_data<Input, Output> {
     if (best == all.end()) return thinned(all);
     if (!on_gpu) all.erase(std::remove_if(best + 1, all.end(), is_hopper), all.end());
     const gemm_case& given = this->given_;
-    const std::vector<gpukit::gemm_plan> drawn =
-        draw_hopper_plans<sizeof(Input)>(given.m * 31 + given.n + given.k, given.k);
+    const std::vector<gpukit::gemm_plan> drawn = draw_hopper_plans<Input>(given.m * 31 + given.n + given.k, given.k);
     all.insert(all.end(), drawn.begin(), drawn.end());
     return thinned(all);
   }

@@ -1,6 +1,7 @@
 // TMA, and Hopper's other ways into and out of shared memory. The simulator's models pass the same cases as the chip.
 #include <cstdint>
 #include <cstring>
+#include <gpukit/arch/rounding.hpp>
 #include <gpukit/matrix.hpp>
 #include <vector>
 
@@ -137,8 +138,9 @@ struct store_registers {
     const shared_address tile = test::shared_places().tile;
     std::uint32_t words[4];
     for (int word = 0; word < 4; ++word) {
-      words[word] = rounded_word<gpukit::half>(
-          word, [](int index) { return gpukit::detail::convert<float>(index / 2 * 100 + 2 * lane() + index % 2); });
+      const float pair[] = {static_cast<float>(word * 100 + 2 * lane()),
+                            static_cast<float>(word * 100 + 2 * lane() + 1)};
+      words[word] = gpukit::detail::rounded_pack<gpukit::half, 2>(pair).words[0];
     }
     stmatrix(tile + (31 - lane()) * 16, words);
     st_shared_v4(tile + 512 + lane() * 16, words);
@@ -154,6 +156,16 @@ struct store_registers {
 };
 
 }  // namespace
+
+TEST_CASE("a load's fourth coordinate is the outer batch") {
+  GPUKIT_NEEDS_HOPPER();
+  two_matrices<std::uint16_t> both;
+  // Each matrix is taken as two of ten rows.
+  const auto top = gpukit::row_major(both.on_device.data(), 10, both.columns, both.pitch);
+  const tensor_map map = make_tensor_map(gpukit::batched(top, 2, 10 * both.pitch, 2, 20 * both.pitch), {64, 4});
+  CHECK(loaded_images(map, {0, 2, 1, 1}, 0, 512) == both.image({64, 4}, {0, 12, 1}, 0));
+  CHECK(loaded_images(map, {0, 2, 0, 2}, 0, 512) == both.image({64, 4}, {0, 2, 2}, 0));
+}
 
 TEMPLATE_TEST_CASE("a TMA load swizzles by address, fills in zeros, and gives a short line a whole swizzle row", "",
                    std::uint8_t, std::uint16_t, std::uint32_t) {
@@ -184,7 +196,8 @@ TEST_CASE("a multicast reaches the blocks of its mask, and no others") {
 TEST_CASE("TMA rounds const floats to TF32, with ties to even") {
   GPUKIT_NEEDS_HOPPER();
   const device_buffer<float> values(std::vector{1 + 0x1p-11F, 1 + 0x3p-11F, -1 - 0x1.004p-11F, 1 + 0x1.ff8p-12F});
-  const bytes image = loaded_images(make_tensor_map(gpukit::row_major(values.data(), 1, 4), {4, 1}), {}, 0, 16);
+  const bytes image =
+      loaded_images(make_tensor_map(gpukit::row_major(values.data(), 1, 4), {4, 1, false, true}), {}, 0, 16);
   std::vector<float> loaded(4);
   std::memcpy(loaded.data(), image.data(), 16);
   CHECK(loaded == std::vector{1.0F, 1 + 0x1p-9F, -1 - 0x1p-10F, 1.0F});

@@ -63,7 +63,7 @@ void fill_tiles(shared_address tile, bool fences = true) {
 
 template <int Columns = 32>
 void start_product(
-    std::uint32_t* sums, shared_address tile,
+    float* sums, shared_address tile,
     gpukit::detail::simulator::source_location where = gpukit::detail::simulator::source_location::current()) {
   wgmma<Columns>::template start<half, true, true>(sums, as_descriptor_address(tile),
                                                    as_descriptor_address(tile + 8192), false, where);
@@ -83,7 +83,7 @@ TEST_CASE("a deadlock names who waits where, and the state of each mbarrier") {
           tma_load(at.tile, zeros.map, {}, at.barrier, policy);
         }
         __syncthreads();
-        if (threadIdx.x >= 64) return named_barrier_sync<2, 64>();
+        if (threadIdx.x >= 64) return named_barrier_sync<64>(2);
         AT_FAULT(mbarrier_wait(at.barrier, 0));
       },
       96);
@@ -192,7 +192,7 @@ TEST_CASE("an exit with work in flight") {
          "exits with this TMA store in flight");
   expect(error_of(
              [](shared_places at) {
-               std::uint32_t sums[16];
+               float sums[16];
                wgmma_fence();
                AT_FAULT(start_product(sums, at.tile));
                wgmma_wait<0>();  // there is no group without a commit
@@ -221,7 +221,7 @@ TEST_CASE("a tile that is misaligned or outside shared memory, and a tensor map 
   const auto multiply = [](shared_address offset) {
     return error_of(
         [&](shared_places at) {
-          std::uint32_t sums[16];
+          float sums[16];
           wgmma_fence();
           AT_FAULT(start_product(sums, at.tile + offset));
         },
@@ -232,38 +232,38 @@ TEST_CASE("a tile that is misaligned or outside shared memory, and a tensor map 
 }
 
 TEST_CASE("wgmma needs its fence, its whole warpgroup, and its registers left alone") {
-  const auto error_with = [](const std::function<void(std::uint32_t*, shared_address)>& body, int threads = 128) {
+  const auto error_with = [](const std::function<void(float*, shared_address)>& body, int threads = 128) {
     return error_of(
         [&](shared_places at) {
-          std::uint32_t sums[24];
+          float sums[24];
           fill_tiles(at.tile);
           wgmma_fence();
           body(sums, at.tile);
         },
         threads);
   };
-  const auto product = [](std::uint32_t* sums, shared_address tile) {
+  const auto product = [](float* sums, shared_address tile) {
     AT_FAULT(start_product(sums, tile));
     wgmma_commit();
     wgmma_wait<0>();
   };
   CHECK(error_with(product).empty());
-  expect(error_with([&](std::uint32_t* sums, shared_address tile) {
+  expect(error_with([&](float* sums, shared_address tile) {
            product(sums, tile);
            product(sums, tile);
          }),
          "no wgmma fence");
   CHECK_THAT(error_with(product, 96), mentions("deadlock") && mentions("only 96 of a whole warpgroup's 128 threads"));
-  expect(error_with([&](std::uint32_t* sums, shared_address tile) { product(sums, tile + threadIdx.x / 64 * 1024); }),
+  expect(error_with([&](float* sums, shared_address tile) { product(sums, tile + threadIdx.x / 64 * 1024); }),
          "differs from the one that its warpgroup issued", "thread (64, 0, 0)");
-  expect(error_with([](std::uint32_t* sums, shared_address tile) {
+  expect(error_with([](float* sums, shared_address tile) {
            AT_FAULT(start_product(sums, tile));
            wgmma_commit();
            sums[3] = 0;
            wgmma_wait<0>();
          }),
          "written before its wait");
-  expect(error_with([](std::uint32_t* sums, shared_address tile) {
+  expect(error_with([](float* sums, shared_address tile) {
            start_product(sums, tile);
            AT_FAULT(start_product<48>(sums, tile));
          }),
@@ -280,7 +280,7 @@ TEST_CASE("a missing proxy fence") {
          "missing proxy fence");
   expect(error_of(
              [](shared_places at) {
-               std::uint32_t sums[16];
+               float sums[16];
                fill_tiles(at.tile, false);
                wgmma_fence();
                AT_FAULT(start_product(sums, at.tile));
@@ -309,7 +309,7 @@ TEST_CASE("what is used before its wait is poison, and what changes under wgmma 
   before = 0;
   CHECK(error_of(
             [&](shared_places at) {
-              std::uint32_t sums[16] = {};
+              float sums[16] = {};
               fill_tiles(at.tile);
               wgmma_fence();
               start_product(sums, at.tile);
@@ -340,8 +340,7 @@ TEST_CASE("setmaxnreg over its budget") {
 TEST_CASE("global memory before the PDL wait, even if other threads have come to theirs") {
   matrix zeros;
   const auto in_last_thread = [](const kernel& access) {
-    return error_of([&](shared_places at) { threadIdx.x < 63 ? gpukit::detail::pdl_wait<nvidia>() : access(at); }, 64,
-                    1, true);
+    return error_of([&](shared_places at) { threadIdx.x < 63 ? gpukit::pdl_wait<nvidia>() : access(at); }, 64, 1, true);
   };
   expect(in_last_thread([&](shared_places at) { AT_FAULT(tma_load(at.tile, zeros.map, {}, at.barrier, policy)); }),
          "TMA is used before the PDL wait", "thread (63, 0, 0)");
@@ -355,8 +354,8 @@ TEST_CASE("global memory before the PDL wait, even if other threads have come to
 TEST_CASE("named barriers and the cluster barrier out of step") {
   expect(error_of(
              [](shared_places /*at*/) {
-               if (threadIdx.x < 32) return named_barrier_sync<1, 64>();
-               AT_FAULT(named_barrier_sync<1, 96>());
+               if (threadIdx.x < 32) return named_barrier_sync<64>(1);
+               AT_FAULT(named_barrier_sync<96>(1));
              },
              96),
          "is for 96 threads here, while others wait for 64", "thread (32, 0, 0)");

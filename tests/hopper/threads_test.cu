@@ -52,12 +52,35 @@ struct meet_some_warps {
     __shared__ int values[33];
     const unsigned warp = warp_index();
     if (warp == 0) {
-      named_barrier_sync<3, 96>();
+      named_barrier_sync<96>(3);
       sums[lane()] = values[lane()] + values[32];
     } else {
       if (warp == 3 || (warp == 2 && !elect_one())) exit_thread();
       values[warp == 1 ? lane() : 32] = warp == 1 ? static_cast<int>(lane()) : 100;
-      named_barrier_sync<3, 96>();
+      named_barrier_sync<96>(3);
+    }
+  }
+#endif
+};
+
+/// Warp 1 arrives at one barrier and goes on to wait at another, which warp 0 reaches only after it has passed the
+/// first.
+struct arrive_without_waiting {
+  static constexpr int threads = 64;
+  int* results;
+
+#if GPUKIT_HOPPER_DEVICE
+  __device__ void run() const {
+    __shared__ int values[32];
+    if (warp_index() == 1) {
+      values[lane()] = static_cast<int>(lane());
+      named_barrier_arrive<64>(4);
+      named_barrier_sync<64>(5);
+      results[lane()] = values[lane()];
+    } else {
+      named_barrier_sync<64>(4);
+      values[lane()] += 100;
+      named_barrier_arrive<64>(5);
     }
   }
 #endif
@@ -119,7 +142,7 @@ struct borrow_registers {
     __syncthreads();
     if (warp_index() >= 8) {
       if (threadIdx.x == 256) atomicExch(&flag, 1);
-      named_barrier_sync<1, 128>();
+      named_barrier_sync<128>(1);
       setmaxnreg_dec<24>();
     } else {
       setmaxnreg_inc<240>();
@@ -135,8 +158,8 @@ struct double_after_prior_kernel {
 
 #if GPUKIT_HOPPER_DEVICE
   __device__ void run() const {
-    gpukit::detail::pdl_launch_dependents<nvidia>();
-    gpukit::detail::pdl_wait<nvidia>();
+    gpukit::pdl_launch_dependents<nvidia>();
+    gpukit::pdl_wait<nvidia>();
     values[threadIdx.x] *= 2;
   }
 #endif
@@ -162,6 +185,13 @@ TEST_CASE("a named barrier counts whole warps, from any line and however few of 
   std::vector<int> expected(32);
   std::iota(expected.begin(), expected.end(), 100);
   test::in_every_order([&] { CHECK(results_of<meet_some_warps>(32) == expected); });
+}
+
+TEST_CASE("a warp that only arrives at a named barrier does not wait, and counts after it has exited") {
+  GPUKIT_NEEDS_HOPPER();
+  std::vector<int> expected(32);
+  std::iota(expected.begin(), expected.end(), 100);
+  test::in_every_order([&] { CHECK(results_of<arrive_without_waiting>(32) == expected); });
 }
 
 TEST_CASE("elect picks one lane of each warp, the same each time") {

@@ -44,12 +44,12 @@ struct multiply {
   }
 
   template <int Count>
-  __device__ static void write(std::uint32_t (&sums)[Count], sum* to) {
+  __device__ static void write(sum (&sums)[Count], sum* to) {
     GPUKIT_UNROLL
     for (int index = 0; index < Count; ++index) {
       pin_register(sums[index]);
       const unsigned row = threadIdx.x / 32 * 16 + lane() / 4 + index / 2 % 2 * 8;
-      to[row * 2 * Count + index / 4 * 8 + lane() % 4 * 2 + index % 2] = gpukit::detail::bit_cast<sum>(sums[index]);
+      to[row * 2 * Count + index / 4 * 8 + lane() % 4 * 2 + index % 2] = sums[index];
     }
   }
 
@@ -62,11 +62,11 @@ struct multiply {
 
     const descriptor_address of_a = as_descriptor_address(tile);
     const descriptor_address of_b = as_descriptor_address(tile + 8192);
-    std::uint32_t wide[Columns / 2] = {};
-    std::uint32_t narrow[16];
-    for (std::uint32_t& first : narrow) first = 0x41000000;
-    for (std::uint32_t& first : wide) pin_register(first);
-    for (std::uint32_t& first : narrow) pin_register(first);
+    sum wide[Columns / 2] = {};
+    sum narrow[16];
+    for (sum& first : narrow) first = 8;
+    for (sum& first : wide) pin_register(first);
+    for (sum& first : narrow) pin_register(first);
     wgmma_fence();
     wgmma<Columns>::template start<Input, AIsKMajor, BIsKMajor>(wide, of_a, of_b, true);
     wgmma<Columns>::template start<Input, AIsKMajor, BIsKMajor>(wide, of_a, of_b, true);
@@ -77,6 +77,41 @@ struct multiply {
     write(wide, twice);
     wgmma_wait<0>();
     write(narrow, once);
+  }
+#endif
+};
+
+/// The same with A from registers, an instruction for each 16 of K.
+template <class Input, int Columns, bool BIsKMajor>
+struct multiply_from_registers : multiply<Input, Columns, true, BIsKMajor> {
+#if GPUKIT_HOPPER_DEVICE
+  __device__ void run() const {
+    const shared_address tile = test::shared_places().tile;
+    this->template fill<BIsKMajor>(tile, this->b, Columns);
+    fence_proxy_async();
+    __syncthreads();
+
+    std::uint32_t words[16];
+    GPUKIT_UNROLL
+    for (int word = 0; word < 16; ++word) {
+      const unsigned row = threadIdx.x / 32 * 16 + lane() / 4 + word % 2 * 8;
+      words[word] = gpukit::detail::load_pack<2>(this->a + row * 64 + word / 2 * 8 + lane() % 4 * 2).words[0];
+    }
+    float wide[Columns / 2] = {};
+    float narrow[16] = {};
+    const auto b_at = [&](int k) { return as_descriptor_address(tile + k * (BIsKMajor ? 2 : 128)); };
+    wgmma_fence();
+    GPUKIT_UNROLL
+    for (int k = 0; k < 128; k += 16) {
+      wgmma<Columns>::template start_from_registers<Input, BIsKMajor, 64>(wide, words + k % 64 / 4, b_at(k % 64), true);
+    }
+    GPUKIT_UNROLL
+    for (int k = 0; k < 64; k += 16)
+      wgmma<32>::start_from_registers<Input, BIsKMajor, 64>(narrow, words + k / 4, b_at(k), k > 0);
+    wgmma_commit();
+    wgmma_wait<0>();
+    this->write(wide, this->twice);
+    this->write(narrow, this->once);
   }
 #endif
 };
@@ -106,7 +141,12 @@ void check_product(const A& a_at, const B& b_at, const Seen& seen) {
   test::in_every_order([&] {
     device_buffer<sum> twice(64 * Body::columns);
     device_buffer<sum> once(64 * 32);
-    test::launch_cluster(Body{a_on_device.data(), b_on_device.data(), twice.data(), once.data()});
+    Body body{};
+    body.a = a_on_device.data();
+    body.b = b_on_device.data();
+    body.twice = twice.data();
+    body.once = once.data();
+    test::launch_cluster(body);
     CHECK((twice.to_vector() == product(Body::columns, 2)));
     CHECK((once.to_vector() == product(32, 1)));
   });
@@ -114,7 +154,8 @@ void check_product(const A& a_at, const B& b_at, const Seen& seen) {
 
 using bodies = std::tuple<multiply<half, 256, true, true>, multiply<half, 80, true, false>,
                           multiply<half, 48, false, true>, multiply<bfloat16, 208, false, false>,
-                          multiply<float, 112, true, true>, multiply<std::int8_t, 144, true, true>>;
+                          multiply<float, 112, true, true>, multiply<std::int8_t, 144, true, true>,
+                          multiply_from_registers<half, 96, true>, multiply_from_registers<bfloat16, 128, false>>;
 
 }  // namespace
 

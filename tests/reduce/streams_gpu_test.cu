@@ -58,7 +58,7 @@ bool sums_stay_right(cudaStream_t stream, float value, int calls) {
 
 /// The worst neighbour that dependent launch allows: it lets the next kernel start at once, and writes late.
 __global__ void increment_late(const float* last, float* values, int count) {
-  gpukit::detail::pdl_launch_dependents<vendor>();
+  gpukit::pdl_launch_dependents<vendor>();
   const float next = *last + 1;
   const long long start = clock64();
   while (clock64() - start < 20000) continue;

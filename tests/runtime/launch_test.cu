@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <future>
+#include <gpukit/arch/hopper/threads.hpp>
 #include <gpukit/runtime.hpp>
 #include <numeric>
 #include <vector>
@@ -33,6 +34,22 @@ template <int Amount>
 __global__ void add(int* value) {
   *gpukit::dynamic_shared<int>() = *value;
   *value = *gpukit::dynamic_shared<int>() + Amount;
+}
+
+/// Lets the next kernel start at once, and writes late.
+__global__ void count_on(int* value) {
+  gpukit::pdl_launch_dependents();
+  gpukit::pdl_wait();
+  volatile int* const shared = value;
+  const int before = *shared;
+  for (int turn = 0; turn < 20; ++turn) *shared = before;
+  *shared = before + 1;
+}
+
+__global__ void note_ranks([[maybe_unused]] int* ranks) {
+#if GPUKIT_HOPPER_DEVICE
+  ranks[blockIdx.x] = gpukit::detail::hopper::rank_in_cluster();
+#endif
 }
 
 __global__ void note_coordinates(unsigned* to) {
@@ -111,6 +128,31 @@ TEST_CASE("a launch that raises its kernel's limit of shared memory leaves a pen
   CHECK(value.to_vector().front() == 7);
 }
 #endif
+
+TEST_CASE("dependent launches keep the stream's order") {
+  const gpukit::stream stream;
+  gpukit::device_buffer<int> value(std::vector{0});
+  for (int turn = 0; turn < 1000; ++turn)
+    gpukit::launch(count_on, gpukit::launch_config(1, 1, 0, stream).dependent(), value.data());
+  CHECK(value.to_vector(stream).front() == 1000);
+#ifdef GPUKIT_SIMULATE
+  CHECK_THROWS_WITH(gpukit::launch(add<1>, gpukit::launch_config(1, 1, 4).dependent(), value.data()),
+                    test::mentions("PDL"));
+#endif
+}
+
+TEST_CASE("a launch in clusters gives each block its rank") {
+  GPUKIT_NEEDS_HOPPER();
+  gpukit::device_buffer<int> ranks(6);
+  const gpukit::launch_config config(6, 32);
+  gpukit::launch(note_ranks, config.cluster(3), ranks.data());
+  CHECK(ranks.to_vector() == std::vector{0, 1, 2, 0, 1, 2});
+  CHECK_THROWS_WITH(gpukit::launch(note_ranks, config.cluster(4), ranks.data()),
+                    test::mentions("must divide the grid's 6"));
+  CHECK_THROWS_WITH(gpukit::launch(note_ranks, config.cluster(0), ranks.data()), test::mentions("a cluster of 0"));
+  CHECK_THROWS_WITH(gpukit::launch<test::cautious>(note_ranks, config.cluster(2), ranks.data()),
+                    test::mentions("clusters need"));
+}
 
 TEST_CASE("a bad launch throws, and leaves no error pending") {
   CHECK_THROWS_WITH(gpukit::launch(note_coordinates, {1, 8192}, nullptr), test::mentions("blocks of 8192x1x1"));

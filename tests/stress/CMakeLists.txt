@@ -26,3 +26,7 @@ foreach(tool memcheck racecheck initcheck synccheck)
     endif()
   endforeach()
 endforeach()
+
+if(GPUKIT_QUICK_GPU_BUILD AND TARGET stress-gpu)
+  set_target_properties(stress-gpu PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

@@ -36,7 +36,7 @@ void check_memory_stays_level(const Round& round) {
   for (int turn = 0; turn < 6; ++turn) {
     round();
     levels.push_back(memory_in_use::now());
-    std::cout << levels.back().device << " MiB on the device, " << levels.back().host << " on the host\n";
+    std::cout << levels.back().device << " MiB on the device, " << levels.back().host << " on the host\n" << std::flush;
   }
   const memory_in_use before = levels[1];
   const memory_in_use after = levels.back();

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <gpukit/gemm/tiled.hpp>
+#include <gpukit/gemm/tiled_configs.hpp>
 #include <limits>
 #include <random>
 #include <tuple>
@@ -113,7 +113,7 @@ void check(int variant, const scenario& run) {
   const test::random_matrix<output, by_rows> c(run.m, run.n, run.batches, run.place, random);
   auto partial_sums = test::guarded<sum>::poisoned(run.splits > 1 ? run.splits * run.batches * run.m * run.n : 0);
   const problem_type problem{
-      a.view, b.view, c.view, alpha, static_cast<sum>(run.beta), {}, {}, run.splits, partial_sums.data()};
+      {c.view, alpha, static_cast<sum>(run.beta), {}, {}, run.splits, partial_sums.data()}, a.view, b.view};
   gpukit::detail::launch_tiled<typename Setup::vendor>(problem, variant, {});
 
   const bool is_split = run.splits > 1;
@@ -190,12 +190,9 @@ TEST_CASE("an AMD chip without matrix cores still computes their plan") {
   using config = gpukit::detail::tiled_config<vendor::amd_cdna, half, missing_cores, 128, 128, 32, 256, 2, 1>;
   const gpukit::device_buffer<half> ones(std::vector<half>(70, 1.0F));
   auto c = test::guarded<float>::poisoned(1);
-  const setup<vendor::amd_cdna, half, by_rows>::problem problem{gpukit::row_major(ones.data(), 1, 70),
-                                                                gpukit::row_major(ones.data(), 70, 1),
-                                                                gpukit::row_major(c.data(), 1, 1),
-                                                                1,
-                                                                0,
-                                                                {}};
+  const setup<vendor::amd_cdna, half, by_rows>::problem problem{{gpukit::row_major(c.data(), 1, 1), 1, 0, {}},
+                                                                gpukit::row_major(ones.data(), 1, 70),
+                                                                gpukit::row_major(ones.data(), 70, 1)};
   gpukit::detail::launch_tiled_config<vendor::amd_cdna, config>(problem, {});
   CHECK(c.read().front() == 70);
 }
@@ -221,8 +218,8 @@ TEST_CASE("lines may lie more than 2^31 elements apart", "[huge]") {
   const auto both = gpukit::row_major(memory.data(), 2, 2, pitch);
   for_each_variant<vendor::native, std::int8_t>([&](int index, const tiled_variant& /*variant*/) {
     auto c = test::guarded<std::int32_t>::poisoned(4);
-    const setup<vendor::native, std::int8_t, by_rows>::problem problem{both, both, gpukit::row_major(c.data(), 2, 2),
-                                                                       1,    0,    {}};
+    const setup<vendor::native, std::int8_t, by_rows>::problem problem{
+        {gpukit::row_major(c.data(), 2, 2), 1, 0, {}}, both, both};
     gpukit::detail::launch_tiled<vendor::native>(problem, index, {});
     CHECK(c.read() == std::vector<std::int32_t>{7, 10 - 1, 15 + 1, 22});  // with add_position
   });

@@ -38,7 +38,7 @@ static __global__ void __launch_bounds__(wgmma_shape::threads)
 
   const auto of_a = hopper::as_descriptor_address(hopper::address_of(lines.at(0, 0)));
   const auto of_b = hopper::as_descriptor_address(hopper::address_of(lines.at(shape::m, 0)));
-  std::uint32_t sums[shape::n / 2]{};
+  float sums[shape::n / 2]{};
   for (int round = 0; round < rounds; round += shape::k / Depth) {
     hopper::wgmma_fence();
     hopper::wgmma<shape::n>::start<Input, true, true>(sums, of_a, of_b, round > 0);
@@ -53,7 +53,7 @@ static __global__ void __launch_bounds__(wgmma_shape::threads)
     hopper::pin_register(sums[i]);
     const int row = thread / 32 * 16 + thread % 32 / 4 + i / 2 % 2 * 8;
     const int column = i / 4 * 8 + thread % 4 * 2 + i % 2;
-    own[(column / Side * shape::m + row) * Side + column % Side] = gpukit::detail::bit_cast<float>(sums[i]);
+    own[(column / Side * shape::m + row) * Side + column % Side] = sums[i];
   }
 #endif
 }

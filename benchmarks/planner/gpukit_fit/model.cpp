@@ -1,8 +1,8 @@
 // The library's planner for half on NVIDIA, as C functions. model.py compiles it against a rates.hpp that can change.
 #include <array>
 #include <cstdint>
-#include <gpukit/gemm/planner.hpp>
-#include <gpukit/gemm/tiled.hpp>
+#include <gpukit/gemm/plan/planner.hpp>
+#include <gpukit/gemm/tiled_configs.hpp>
 #include <string>
 #include <vector>
 
@@ -39,7 +39,7 @@ detail::gemm_device device_of(const shape& given) {
 
 detail::planner planner_of(const shape& given, const detail::gemm_device& device) {
   static constexpr auto tiled = detail::tiled_variants<gpukit::vendor::nvidia, gpukit::half>();
-  static constexpr auto hopper = detail::hopper::tile_configs<sizeof(gpukit::half)>();
+  static constexpr auto hopper = detail::hopper::tile_configs<gpukit::half>();
   detail::gemm_description gemm{given.m, given.n, given.k, given.batches};
   gemm.a = {given.a.is_k_major != 0, static_cast<int>(given.a.alignment), given.a.batches};
   gemm.b = {given.b.is_k_major != 0, static_cast<int>(given.b.alignment), given.b.batches};

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 INCLUDE = Path(__file__).resolve().parents[3] / "include"
-HEADER = Path("gpukit/gemm/rates.hpp")
+HEADER = Path("gpukit/gemm/plan/rates.hpp")
 CONSTANT = re.compile(r"^inline constexpr double (\w+) = ([\d.e+-]+);", re.MULTILINE)
 
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <functional>
-#include <gpukit/gemm/description.hpp>
-#include <gpukit/gemm/plan.hpp>
+#include <gpukit/gemm/plan/description.hpp>
+#include <gpukit/gemm/plan/plan.hpp>
 #include <optional>
 #include <stdexcept>
 #include <vector>

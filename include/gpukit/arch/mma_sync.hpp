@@ -64,6 +64,8 @@ GPUKIT_DEVICE void mma_m16n8([[maybe_unused]] Sum (&c)[4], [[maybe_unused]] cons
     GPUKIT_MMA_SYNC("m16n8k8.row.col.f32.tf32.tf32.f32", "+f");
   } else if constexpr (std::is_same_v<Input, std::int8_t>) {
     GPUKIT_MMA_SYNC("m16n8k32.row.col.s32.s8.s8.s32", "+r");
+  } else if constexpr (!std::is_same_v<Input, double>) {
+    static_assert(sizeof(Input) == 0, "gpukit: mma.sync does not take this type");
   } else if constexpr (GPUKIT_PTX_ARCH >= 900) {  // where m8n8k4 runs at half the rate
     asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
                  : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])

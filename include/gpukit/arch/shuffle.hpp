@@ -30,6 +30,15 @@ GPUKIT_DEVICE void synchronize_warp() {
 #endif
 }
 
+/// On NVIDIA, whether the condition holds in any lane: a branch on that keeps the warp together. Elsewhere, itself.
+template <class Vendor>
+GPUKIT_DEVICE bool in_any_lane_or_this(bool condition) {
+#if GPUKIT_PTX_ARCH || defined(GPUKIT_SIMULATE)
+  if constexpr (Vendor::allows_ptx) condition = __any_sync(~0U, condition) != 0;
+#endif
+  return condition;
+}
+
 enum class lane_choice : std::uint8_t { by_index, by_xor };
 
 template <class Vendor, lane_choice Choice>

@@ -3,12 +3,12 @@
 
 #include <gpukit/compat/push.inc>
 
-#include <gpukit/block/gemm_tile_feed.hpp>
-#include <gpukit/block/gemm_tile_loader.hpp>
 #include <gpukit/compat/standard.hpp>
 #include <gpukit/matrix/view.hpp>
 #include <gpukit/runtime/if_available.hpp>
 #include <gpukit/runtime/warp_rule.hpp>
+#include <gpukit/tile/feed.hpp>
+#include <gpukit/tile/loader.hpp>
 #include <gpukit/warp/default_atom.hpp>
 
 namespace gpukit {

@@ -3,16 +3,16 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <gpukit/gemm/arguments.hpp>
-#include <gpukit/gemm/description.hpp>
+#include <gpukit/gemm/epilogue/partial_sums.hpp>
 #include <gpukit/gemm/folding.hpp>
-#include <gpukit/gemm/hopper/launch.hpp>
+#include <gpukit/gemm/hopper_launch.hpp>
 #include <gpukit/gemm/options.hpp>
-#include <gpukit/gemm/partial_sums.hpp>
-#include <gpukit/gemm/plan_cache.hpp>
-#include <gpukit/gemm/planner.hpp>
+#include <gpukit/gemm/plan/cache.hpp>
+#include <gpukit/gemm/plan/description.hpp>
+#include <gpukit/gemm/plan/planner.hpp>
+#include <gpukit/gemm/problem/arguments.hpp>
 #include <gpukit/gemm/repack.hpp>
-#include <gpukit/gemm/tiled.hpp>
+#include <gpukit/gemm/tiled_configs.hpp>
 #include <gpukit/runtime.hpp>
 #include <optional>
 #include <utility>
@@ -20,13 +20,13 @@
 namespace gpukit::detail {
 
 template <class Vendor, class Input>
-inline constexpr bool has_hopper_kernels = GPUKIT_HOPPER_HOST && Vendor::allows_ptx && sizeof(Input) <= 4;
+inline constexpr bool has_hopper_kernels = GPUKIT_HOPPER_HOST && Vendor::allows_ptx && has_wgmma_for<Input>;
 
 template <class Vendor, class Input>
 static gemm_kernels compiled_kernels() {
   static constexpr auto tiled = tiled_variants<Vendor, Input>();
   if constexpr (has_hopper_kernels<Vendor, Input>) {
-    static constexpr auto hopper = hopper::tile_configs<sizeof(Input)>();
+    static constexpr auto hopper = hopper::tile_configs<Input>();
     return {tiled, hopper};
   } else {
     return {tiled, {}};
@@ -45,7 +45,7 @@ static const gemm_device& current_gemm_device() {
     device.lacks_sm_90a = Vendor::allows_ptx && properties.compute_capability == 90 && !target.has_wgmma;
 #if GPUKIT_HOPPER_HOST
     if constexpr (has_hopper_kernels<Vendor, typename Problem::input>) {
-      if (target.has_wgmma) device.clusters = hopper::count_clusters<hopper_problem<Problem>>(device.multiprocessors);
+      if (target.has_wgmma) device.clusters = hopper::count_gemm_clusters<hopper_problem<Problem>>();
     }
 #endif
     return device;

@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <gpukit/copy/dispatch.hpp>
-#include <gpukit/gemm/batch_fold.hpp>
-#include <gpukit/gemm/scratch_layout.hpp>
+#include <gpukit/gemm/plan/scratch_layout.hpp>
+#include <gpukit/gemm/problem/batch_fold.hpp>
 #include <gpukit/runtime/non_finite.hpp>
 #include <optional>
 #include <type_traits>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <gpukit/gemm/epilogue.hpp>
-#include <gpukit/gemm/plan.hpp>
+#include <gpukit/gemm/plan/plan.hpp>
+#include <gpukit/gemm/problem/epilogues.hpp>
 #include <gpukit/runtime/options.hpp>
 #include <optional>
 #include <type_traits>

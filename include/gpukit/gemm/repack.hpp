@@ -2,25 +2,17 @@
 #pragma once
 
 #include <gpukit/copy/dispatch.hpp>
-#include <gpukit/gemm/problem.hpp>
-#include <gpukit/gemm/scratch_layout.hpp>
+#include <gpukit/gemm/plan/scratch_layout.hpp>
+#include <gpukit/gemm/problem/problem.hpp>
 
 namespace gpukit::detail {
 
-/// The problem with the layouts that wgmma takes: any for 16-bit inputs, else K-major.
+/// The problem with the layouts that wgmma takes.
 template <class Input, class Output, layout LayoutA, layout LayoutB, class Epilogue>
-gemm_problem<Input, Output, sizeof(Input) == 2 ? LayoutA : layout::row_major,
-             sizeof(Input) == 2 ? LayoutB : layout::col_major, Epilogue>
+gemm_problem<Input, Output, wgmma_transposes<Input> ? LayoutA : layout::row_major,
+             wgmma_transposes<Input> ? LayoutB : layout::col_major, Epilogue>
 as_hopper_problem(const gemm_problem<Input, Output, LayoutA, LayoutB, Epilogue>& problem) {
-  return {{},
-          {},
-          problem.c,
-          problem.alpha,
-          problem.beta,
-          problem.epilogue,
-          problem.fold,
-          problem.splits,
-          problem.partial_sums};
+  return {problem, {}, {}};
 }
 
 template <class Problem>

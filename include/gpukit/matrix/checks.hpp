@@ -13,12 +13,14 @@ inline namespace GPUKIT_RUNTIME {
 /// Far beyond any memory, and small enough that sums of a few offsets fit in 64 bits.
 inline constexpr std::int64_t max_span_bytes = std::int64_t{1} << 60;
 
-/// Throws unless `view`, the argument `name` of `call`, describes a matrix.
+/// Throws unless `view`, the argument `name` of `call`, describes a matrix, in up to two levels of batches.
 template <class T, layout Layout>
-void check_view(const char* call, const char* name, const matrix_view<T, Layout>& view) {
+void check_two_level_view(const char* call, const char* name, const matrix_view<T, Layout>& view) {
   require(view.rows >= 0, call, name, " has ", view.rows, " rows, which is negative");
   require(view.columns >= 0, call, name, " has ", view.columns, " columns, which is negative");
-  require(view.batch_count != nested_batch, call, name, " is a batch of batches, but batched() takes one matrix");
+  require(view.outer_batch_count != nested_batch, call, name, " has three levels of batches, but a view holds two");
+  require(view.outer_batch_count >= 0 && view.outer_batch_stride >= 0, call, name, " has ", view.outer_batch_count,
+          " outer batches with a stride of ", view.outer_batch_stride, ", and neither may be negative");
   require(view.batch_count >= 0, call, name, " has a batch count of ", view.batch_count, ", which is negative");
   require(view.batch_stride >= 0, call, name, " has a batch stride of ", view.batch_stride, ", which is negative");
   require(view.leading_dimension >= view.line_length(), call, name, " has a leading dimension of ",
@@ -32,9 +34,19 @@ void check_view(const char* call, const char* name, const matrix_view<T, Layout>
   require(view.line_length() <= limit && view.lines() - 1 <= limit / view.leading_dimension, call, name, " has ",
           view.rows, "x", view.columns, " elements with a leading dimension of ", view.leading_dimension,
           ", past the limit of 2^60 bytes that 64-bit offsets set");
-  require(view.batch_stride == 0 || view.batch_count - 1 <= limit / view.batch_stride, call, name, " has ",
-          view.batch_count, " batches with a stride of ", view.batch_stride,
-          ", past the limit of 2^60 bytes that 64-bit offsets set");
+  const auto check_level = [&](std::int64_t count, std::int64_t stride) {
+    require(stride == 0 || count - 1 <= limit / stride, call, name, " has ", count, " batches with a stride of ",
+            stride, ", past the limit of 2^60 bytes that 64-bit offsets set");
+  };
+  check_level(view.batch_count, view.batch_stride);
+  check_level(view.outer_batch_count, view.outer_batch_stride);
+}
+
+/// The same for a call that takes one level.
+template <class T, layout Layout>
+void check_view(const char* call, const char* name, const matrix_view<T, Layout>& view) {
+  require(view.outer_batch_count == 1, call, name, " is a batch of batches, but this call takes one level");
+  detail::check_two_level_view(call, name, view);
 }
 
 /// The same for an output, whose batches must not share elements either.

@@ -132,6 +132,12 @@ inline cudaError_t launch_kernel(const void* kernel, dim3 grid, dim3 block, std:
   const std::size_t limit = shared_bytes > features.most_shared_bytes ? shared_bytes : features.most_shared_bytes;
   if (const cudaError_t status = allow(kernel, limit); status != cudaSuccess) return status;
 #if GPUKIT_NVIDIA_TOOLKIT >= 12000
+  if (features.dependent && features.is_users_kernel) {
+    // Code that was built for an older architecture has no PDL wait in it, and would race.
+    cudaFuncAttributes found{};
+    if (const cudaError_t status = cudaFuncGetAttributes(&found, kernel); status != cudaSuccess) return status;
+    features.dependent = found.ptxVersion >= 90;
+  }
   if (features.dependent || features.cluster_size > 1) {
     return cudaLaunchKernelExC(extended_launch(grid, block, shared_bytes, stream, features).get(), kernel, arguments);
   }

@@ -25,19 +25,20 @@ struct box_corner {
   int in_line;
   int line;
   int batch;
+  int outer_batch = 0;
 };
 
-/// What a tensor map is made from: a tensor of rank 3 and a box, with the contiguous dimension first. The box lies in
+/// What a tensor map is made from: a tensor of rank 4 and a box, with the contiguous dimension first. The box lies in
 /// shared memory with the 128-byte swizzle.
 struct tensor_description {
   void* data;
   int element_bytes;
   /// Loads round the elements, which are floats, to TF32.
   bool is_tf32;
-  std::array<std::uint64_t, 3> sizes;
-  /// In bytes, for the second and third dimension.
-  std::array<std::uint64_t, 2> strides;
-  std::array<std::uint32_t, 3> box;
+  std::array<std::uint64_t, 4> sizes;
+  /// In bytes, for all but the first dimension.
+  std::array<std::uint64_t, 3> strides;
+  std::array<std::uint32_t, 4> box;
   /// A load promotes 256 bytes to L2, not 128. Device memory is faster in such pieces.
   bool reads_ahead;
 };

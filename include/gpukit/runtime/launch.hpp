@@ -42,10 +42,27 @@ struct launch_config {
                     " bytes of shared memory are more than any device has");
   }
 
+  /// `size` blocks in a row along x run together as a cluster. That needs Hopper or later, and CUDA 12.
+  [[nodiscard]] launch_config cluster(int size) const {
+    launch_config changed = *this;
+    changed.cluster_size = size;
+    return changed;
+  }
+
+  /// Lets the kernel start while the one before it in the stream is still running (PDL), where its code can wait for
+  /// that one. Every thread must call pdl_wait before it touches global memory.
+  [[nodiscard]] launch_config dependent() const {
+    launch_config changed = *this;
+    changed.is_dependent = true;
+    return changed;
+  }
+
   dim3 grid;
   dim3 block;
   std::size_t shared_bytes;
   stream_ref stream;
+  int cluster_size = 1;
+  bool is_dependent = false;
 };
 
 }  // namespace GPUKIT_RUNTIME
@@ -69,16 +86,18 @@ template <class Vendor, class... Parameters>
 void launch_with(launch_features features, void (*kernel)(Parameters...), const launch_config& config,
                  const same_as<Parameters>&... arguments) {
   static_cast<void>(launch_rules<Vendor>{});
-  const auto [grid, block, shared_bytes, stream] = config;
-  check(api::launch<Vendor, Parameters...>(kernel, grid, block, shared_bytes, stream.get(), features, arguments...),
+  const dim3 grid = config.grid;
+  const dim3 block = config.block;
+  const std::size_t shared_bytes = config.shared_bytes;
+  check(api::launch<Vendor, Parameters...>(kernel, grid, block, shared_bytes, config.stream.get(), features,
+                                           arguments...),
         "launching a kernel with a grid of ", grid.x, "x", grid.y, "x", grid.z, ", blocks of ", block.x, "x", block.y,
         "x", block.z, " and ", shared_bytes, " bytes of shared memory");
 }
 
 }  // namespace GPUKIT_RUNTIME
 
-/// Lets the kernel start while the one before it in the stream is still running, where the loaded code can wait for
-/// that one. Every thread must call pdl_wait (arch/dependent_launch.hpp) before it touches global memory.
+/// A dependent launch for a kernel of this file, of which the host need not ask whether it can wait.
 template <class Vendor, class... Parameters>
 static void launch_dependent(void (*kernel)(Parameters...), const launch_config& config,
                              const same_as<Parameters>&... arguments) {
@@ -95,7 +114,15 @@ inline namespace GPUKIT_RUNTIME {
 template <class Vendor = vendor::native, class... Parameters>
 void launch(void (*kernel)(Parameters...), const launch_config& config,
             const detail::same_as<Parameters>&... arguments) {
-  detail::launch_with<Vendor>({false, 1, true}, kernel, config, arguments...);
+  const int size = config.cluster_size;
+  if (size != 1) {
+    constexpr bool has_clusters = Vendor::allows_ptx && (detail::api::is_simulated || GPUKIT_NVIDIA_TOOLKIT >= 12000);
+    detail::require(has_clusters && current_device_properties<Vendor>().compute_capability >= 90, "launch",
+                    "clusters need an NVIDIA GPU from Hopper on, and CUDA 12");
+    detail::require(size >= 1 && size <= 8 && config.grid.x % size == 0, "launch", "a cluster of ", size,
+                    " blocks must divide the grid's ", config.grid.x, " along x, and the limit is 8");
+  }
+  detail::launch_with<Vendor>({config.is_dependent && Vendor::allows_ptx, size, true}, kernel, config, arguments...);
 }
 
 }  // namespace GPUKIT_RUNTIME

@@ -56,7 +56,9 @@ class comparison_run {
 
     size_samples();
     const stop_reason reason = mode_ == timing_mode::sustained ? run_each_alone() : take_turns();
-    for (const runner& finished : runners_) refuse_stray_work(finished);
+    if (settings_.refuses_stray_work) {
+      for (const runner& finished : runners_) refuse_stray_work(finished);
+    }
     const milliseconds overhead = measure_overhead();
     for (const runner& finished : runners_) report(finished, reason, overhead);
     return results;

@@ -28,6 +28,8 @@ struct measure_settings {
   double locked_megahertz = 0;
   set_up_function set_up;
   check_function check;
+  /// A caller that judges work in other streams for itself turns this off.
+  bool refuses_stray_work = true;
 };
 
 }  // namespace GPUKIT_RUNTIME

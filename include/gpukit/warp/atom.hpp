@@ -6,20 +6,10 @@
 //   load_a, load_b (tile, outer, k, lane)             a lane's fragment of the operand that starts there
 //   sums, multiply_add(sums, a, b)                    a lane's part of C
 //   for_each(sums, lane, visit)                       calls visit(row, column, sum) for each element of that part
+//   sums_per_lane, sum_at(sums, i)                    the same elements by number, in the same order
+//   rows_per_lane, row_number(i)                      the rows that a lane's part lies in, and that of element i
+//   lanes_per_row                                     the neighbouring lanes that share a row; 0 if that is unknown
 #pragma once
 
 #include <gpukit/arch/pack.hpp>
-#include <gpukit/compat/standard.hpp>
-
-namespace gpukit::detail {
-
-template <class Input>
-using accumulator_for = std::conditional_t<std::is_same_v<Input, std::int8_t>, std::int32_t,
-                                           std::conditional_t<std::is_same_v<Input, double>, double, float>>;
-
-template <class Vendor, class Input>
-constexpr bool is_gemm_input =
-    is_16_bit_float<Input> || std::is_same_v<Input, float> || std::is_same_v<Input, std::int8_t> ||
-    (std::is_same_v<Input, double> && Vendor::has_fp64);
-
-}  // namespace gpukit::detail
+#include <gpukit/element/traits.hpp>

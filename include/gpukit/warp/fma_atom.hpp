@@ -34,14 +34,20 @@ struct fma_atom {
     accumulator values[side][side];
   };
 
+  static constexpr int sums_per_lane = side * side;
+  static constexpr int rows_per_lane = side;
+  static constexpr int lanes_per_row = lanes_across;
+  GPUKIT_DEVICE static constexpr int row_number(int index) { return index / side; }
+  GPUKIT_DEVICE static accumulator& sum_at(sums& c, int index) { return c.values[index / side][index % side]; }
+
   template <class Tile>
   GPUKIT_DEVICE static fragment load_a(const Tile& tile, int row, int depth, int lane) {
-    return load(tile.at(row + lane / lanes_across * side, depth));
+    return load(tile, row + lane / lanes_across * side, depth);
   }
 
   template <class Tile>
   GPUKIT_DEVICE static fragment load_b(const Tile& tile, int column, int depth, int lane) {
-    return load(tile.at(column + lane % lanes_across * side, depth));
+    return load(tile, column + lane % lanes_across * side, depth);
   }
 
   GPUKIT_DEVICE static void multiply_add(sums& c, const fragment& a, const fragment& b) {
@@ -72,7 +78,15 @@ struct fma_atom {
   }
 
  private:
-  GPUKIT_DEVICE static fragment load(const accumulator* first) { return {{first[0], first[1], first[2], first[3]}}; }
+  template <class Tile>
+  GPUKIT_DEVICE static fragment load(const Tile& tile, int outer, int depth) {
+    const auto* const first = tile.at(outer, depth);
+    fragment loaded;
+    GPUKIT_UNROLL
+    for (int i = 0; i < side; ++i)
+      loaded.values[i] = detail::convert<accumulator>(first[Tile::is_k_major ? i * Tile::pitch : i]);
+    return loaded;
+  }
 };
 
 }  // namespace GPUKIT_RUNTIME

@@ -32,6 +32,12 @@ struct matrix_core_atom {
     float values[4];
   };
 
+  static constexpr int sums_per_lane = 4;
+  static constexpr int rows_per_lane = 4;
+  static constexpr int lanes_per_row = 16;
+  GPUKIT_DEVICE static constexpr int row_number(int index) { return index; }
+  GPUKIT_DEVICE static accumulator& sum_at(sums& c, int index) { return c.values[index]; }
+
   template <class Tile>
   GPUKIT_DEVICE static fragment load_a(const Tile& tile, int row, int depth, int lane) {
     if constexpr (is_iluvatar) {

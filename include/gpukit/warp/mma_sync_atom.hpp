@@ -49,6 +49,12 @@ struct mma_sync_atom {
     accumulator halves[2][4];
   };
 
+  static constexpr int sums_per_lane = 8;
+  static constexpr int rows_per_lane = 2;
+  static constexpr int lanes_per_row = 4;
+  GPUKIT_DEVICE static constexpr int row_number(int index) { return index / 2 % 2; }
+  GPUKIT_DEVICE static accumulator& sum_at(sums& c, int index) { return c.halves[index / 4][index % 4]; }
+
   template <class Tile>
   GPUKIT_DEVICE static fragment load_a(const Tile& tile, int row, int depth, int lane) {
     return load(tile, lane, [=](int piece) { return corner{row + piece % 2 * 8, depth + piece / 2 * piece_depth}; });

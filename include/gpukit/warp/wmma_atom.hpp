@@ -48,6 +48,13 @@ struct wmma_atom {
 
   using sums = detail::wmma::fragment<detail::wmma::accumulator, m, n, k, float>;
 
+  // Any element may lie in a row of its own.
+  static constexpr int sums_per_lane = 8;
+  static constexpr int rows_per_lane = 8;
+  static constexpr int lanes_per_row = 0;
+  GPUKIT_DEVICE static constexpr int row_number(int index) { return index; }
+  GPUKIT_DEVICE static accumulator& sum_at(sums& c, int index) { return c.x[index]; }
+
   template <class Tile>
   GPUKIT_DEVICE static auto load_a(const Tile& tile, int row, int depth, int /*lane*/) {
     return load<detail::wmma::matrix_a, Tile::is_k_major>(tile.at(row, depth), Tile::pitch);

@@ -1,10 +1,10 @@
-"""gpukit's GEMM, sum and timer on PyTorch's tensors. Each works in PyTorch's current stream."""
+"""gpukit's GEMM, attention, sum and timer on PyTorch's tensors. Each works in PyTorch's current stream."""
 
 import torch
 
 from . import _native
 
-__all__ = ["Timer", "gemm", "plan_gemm", "sum"]
+__all__ = ["Timer", "attention", "gemm", "plan_gemm", "sum"]
 
 
 def gemm(a: torch.Tensor, b: torch.Tensor, *, allow_tf32: bool = False) -> torch.Tensor:
@@ -15,6 +15,13 @@ def gemm(a: torch.Tensor, b: torch.Tensor, *, allow_tf32: bool = False) -> torch
 def plan_gemm(a: torch.Tensor, b: torch.Tensor, *, allow_tf32: bool = False) -> str:
     """Which kernel `gemm` runs for these tensors."""
     return str(torch.ops.gpukit.plan_gemm(a, b, allow_tf32))
+
+
+def attention(
+    q: torch.Tensor, k: torch.Tensor, v: torch.Tensor, *, is_causal: bool = False, scale: float | None = None
+) -> torch.Tensor:
+    """scaled_dot_product_attention for [batch, heads, length, depth], forward only. k and v may have fewer heads."""
+    return torch.ops.gpukit.attention.default(q, k, v, is_causal, scale)
 
 
 def sum(values: torch.Tensor) -> torch.Tensor:

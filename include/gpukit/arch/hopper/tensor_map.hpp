@@ -46,10 +46,10 @@ inline cudaError_t encode(tensor_map& map, const tensor_description& tensor) {
                                    : tensor.element_bytes == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
                                    : tensor.is_tf32            ? CU_TENSOR_MAP_DATA_TYPE_TFLOAT32
                                                                : CU_TENSOR_MAP_DATA_TYPE_UINT32;
-  const std::array<cuuint32_t, 3> steps{1, 1, 1};
+  const std::array<cuuint32_t, 4> steps{1, 1, 1, 1};
   const auto promotion = tensor.reads_ahead ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B;
   const auto try_encoding = [&] {
-    return encode_tiled(&map, type, 3, tensor.data, tensor.sizes.data(), tensor.strides.data(), tensor.box.data(),
+    return encode_tiled(&map, type, 4, tensor.data, tensor.sizes.data(), tensor.strides.data(), tensor.box.data(),
                         steps.data(), CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B, promotion,
                         CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
   };
@@ -72,10 +72,11 @@ struct tensor_box {
   int lines;
   /// As in tensor_description.
   bool reads_ahead = false;
+  bool is_tf32 = false;
 };
 
 /// Describes `view` with the coordinates of box_corner. Its pointer and strides are multiples of 16 bytes. Loads give
-/// zeros outside it; stores are clipped, but only to 16 bytes. Const floats are loaded as TF32.
+/// zeros outside it; stores are clipped, but only to 16 bytes.
 template <class T, layout Layout>
 tensor_map make_tensor_map(const matrix_view<T, Layout>& view, tensor_box box) {
   static_assert(sizeof(T) <= 4);
@@ -85,13 +86,15 @@ tensor_map make_tensor_map(const matrix_view<T, Layout>& view, tensor_box box) {
     return entries > 1 ? wide(elements) * sizeof(T) : 16;
   };
   const std::int64_t batches = view.batch_stride == 0 ? 1 : view.batch_count;
+  const std::int64_t outer_batches = view.outer_batch_stride == 0 ? 1 : view.outer_batch_count;
   const tensor_description tensor{
       const_cast<std::remove_const_t<T>*>(view.data),
       sizeof(T),
-      std::is_same_v<T, const float>,
-      {wide(view.line_length()), wide(view.lines()), wide(batches)},
-      {stride(view.lines(), view.leading_dimension), stride(batches, view.batch_stride)},
-      {static_cast<std::uint32_t>(box.line_length), static_cast<std::uint32_t>(box.lines), 1},
+      box.is_tf32,
+      {wide(view.line_length()), wide(view.lines()), wide(batches), wide(outer_batches)},
+      {stride(view.lines(), view.leading_dimension), stride(batches, view.batch_stride),
+       stride(outer_batches, view.outer_batch_stride)},
+      {static_cast<std::uint32_t>(box.line_length), static_cast<std::uint32_t>(box.lines), 1, 1},
       box.reads_ahead};
   tensor_map map;
   check(encode(map, tensor), "describing a ", view.rows, "x", view.columns, " matrix to TMA");

@@ -30,10 +30,16 @@ GPUKIT_DEVICE bool in_every_lane(bool condition) { return __all_sync(~0U, condit
 #if GPUKIT_HOPPER_PTX
 
 /// A barrier for `Threads` of the block's threads, which may reach it from different places in the code. Barriers for
-/// different counts of threads need different `Number`s.
-template <int Number, int Threads>
-GPUKIT_DEVICE void named_barrier_sync() {
-  asm volatile("barrier.sync %0, %1;" ::"n"(Number), "n"(Threads) : "memory");
+/// different counts of threads need different numbers, from 0 to 15.
+template <int Threads>
+GPUKIT_DEVICE void named_barrier_sync(int number) {
+  asm volatile("barrier.sync %0, %1;" ::"r"(number), "n"(Threads) : "memory");
+}
+
+/// Counts the warp at that barrier, and goes on without waiting.
+template <int Threads>
+GPUKIT_DEVICE void named_barrier_arrive(int number) {
+  asm volatile("barrier.arrive %0, %1;" ::"r"(number), "n"(Threads) : "memory");
 }
 
 /// Returns true in one lane of the warp, the same one each time.

@@ -18,9 +18,9 @@ GPUKIT_DEVICE void prefetch_tensor_map(const tensor_map& map) { asm volatile("pr
 GPUKIT_DEVICE void tma_load(shared_address to, const tensor_map& map, box_corner from, shared_address barrier,
                             cache_policy policy) {
   asm volatile(
-      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint "
-      "[%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
-      "l"(&map), "r"(from.in_line), "r"(from.line), "r"(from.batch), "r"(barrier),
+      "cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint "
+      "[%0], [%1, {%2, %3, %4, %5}], [%6], %7;" ::"r"(to),
+      "l"(&map), "r"(from.in_line), "r"(from.line), "r"(from.batch), "r"(from.outer_batch), "r"(barrier),
       "l"(static_cast<std::uint64_t>(policy))
       : "memory");
 }
@@ -29,9 +29,9 @@ GPUKIT_DEVICE void tma_load(shared_address to, const tensor_map& map, box_corner
 GPUKIT_DEVICE void tma_load_multicast(int ranks, shared_address to, const tensor_map& map, box_corner from,
                                       shared_address barrier, cache_policy policy) {
   asm volatile(
-      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
-      "[%0], [%1, {%2, %3, %4}], [%5], %6, %7;" ::"r"(to),
-      "l"(&map), "r"(from.in_line), "r"(from.line), "r"(from.batch), "r"(barrier),
+      "cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
+      "[%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8;" ::"r"(to),
+      "l"(&map), "r"(from.in_line), "r"(from.line), "r"(from.batch), "r"(from.outer_batch), "r"(barrier),
       "h"(static_cast<std::uint16_t>(ranks)), "l"(static_cast<std::uint64_t>(policy))
       : "memory");
 }
@@ -41,8 +41,10 @@ GPUKIT_DEVICE void fence_proxy_async() { asm volatile("fence.proxy.async.shared:
 
 GPUKIT_DEVICE void tma_store(const tensor_map& map, box_corner to, shared_address from, cache_policy policy) {
   asm volatile(
-      "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;" ::"l"(&map),
-      "r"(to.in_line), "r"(to.line), "r"(to.batch), "r"(from), "l"(static_cast<std::uint64_t>(policy))
+      "cp.async.bulk.tensor.4d.global.shared::cta.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;" ::"l"(
+          &map),
+      "r"(to.in_line), "r"(to.line), "r"(to.batch), "r"(to.outer_batch), "r"(from),
+      "l"(static_cast<std::uint64_t>(policy))
       : "memory");
   asm volatile("cp.async.bulk.commit_group;");
 }

@@ -17,16 +17,24 @@ class named_barrier : public awaited {
  public:
   explicit named_barrier(int number) : number_(number) {}
 
-  void synchronize(int threads, source_location where) {
+  void arrive(int threads, source_location where) {
     if (threads != threads_ && arrived_ != decltype(arrived_){}) {
       running_block->fail(where, ": barrier ", number_, " is for ", threads, " threads here, while others wait for ",
                           threads_);
     }
     threads_ = threads;
     const int warp = running_block->thread() / 32;
-    const std::int64_t round = rounds_[warp];
-    arrived_[warp] |= lane_mask{1} << running_block->lane();
+    const lane_mask lane = lane_mask{1} << running_block->lane();
+    if ((arrived_[warp] & lane) != 0)
+      running_block->fail(where, ": a second arrival in one round of barrier ", number_);
+    arrived_[warp] |= lane;
     if (is_whole(warp)) release_if_full();
+  }
+
+  void synchronize(int threads, source_location where) {
+    const int warp = running_block->thread() / 32;
+    const std::int64_t round = rounds_[warp];
+    arrive(threads, where);
     running_block->wait_until(*this, where, [&] { return rounds_[warp] != round; });
   }
 
@@ -51,7 +59,7 @@ class named_barrier : public awaited {
   static constexpr int most_warps = 32;
 
   [[nodiscard]] bool is_whole(int warp) const {
-    return arrived_[warp] != 0 && arrived_[warp] == running_block->live_lanes(warp);
+    return arrived_[warp] != 0 && (running_block->live_lanes(warp) & ~arrived_[warp]) == 0;
   }
 
   int number_;
@@ -63,7 +71,8 @@ class named_barrier : public awaited {
 
 class named_barrier_unit : public hardware_unit {
  public:
-  named_barrier& operator[](int number) {
+  named_barrier& find(int number, source_location where) {
+    if (number < 0 || number >= 16) running_block->fail(where, ": there is no barrier ", number, ", only 0 to 15");
     return barriers_.try_emplace({running_cluster->rank(), number}, number).first->second;
   }
 
@@ -130,11 +139,16 @@ class cluster_barrier : public hardware_unit, public awaited {
 
 namespace hopper_instructions {
 
-template <int Number, int Threads>
-void named_barrier_sync(source_location where = source_location::current()) {
-  static_assert(Number >= 0 && Number < 16 && Threads > 0 && Threads % 32 == 0,
-                "gpukit: there are 16 barriers, for whole warps");
-  hopper_unit<named_barrier_unit>(where)[Number].synchronize(Threads, where);
+template <int Threads>
+void named_barrier_sync(int number, source_location where = source_location::current()) {
+  static_assert(Threads > 0 && Threads % 32 == 0, "gpukit: a barrier is for whole warps");
+  hopper_unit<named_barrier_unit>(where).find(number, where).synchronize(Threads, where);
+}
+
+template <int Threads>
+void named_barrier_arrive(int number, source_location where = source_location::current()) {
+  static_assert(Threads > 0 && Threads % 32 == 0, "gpukit: a barrier is for whole warps");
+  hopper_unit<named_barrier_unit>(where).find(number, where).arrive(Threads, where);
 }
 
 inline void cluster_arrive(source_location where = source_location::current()) {

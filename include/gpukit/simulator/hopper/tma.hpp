@@ -71,7 +71,7 @@ class box_copy {
   }
 
   [[nodiscard]] int line_bytes() const { return static_cast<int>(tensor_.box[0]) * tensor_.element_bytes; }
-  [[nodiscard]] int lines() const { return static_cast<int>(tensor_.box[1] * tensor_.box[2]); }
+  [[nodiscard]] int lines() const { return static_cast<int>(tensor_.box[1] * tensor_.box[2] * tensor_.box[3]); }
   /// Each line takes the swizzle's whole width.
   [[nodiscard]] std::size_t shared_extent() const { return std::size_t{128} * lines(); }
 
@@ -83,10 +83,11 @@ class box_copy {
     for (int line = 0; line < lines(); ++line) {
       // A negative coordinate wraps, and so is outside too.
       const std::uint64_t y = std::int64_t{corner_.line} + line % tensor_.box[1];
-      const std::uint64_t z = std::int64_t{corner_.batch} + line / tensor_.box[1];
-      const bool has_line = y < tensor_.sizes[1] && z < tensor_.sizes[2];
-      auto* const start =
-          static_cast<unsigned char*>(tensor_.data) + (has_line ? y * tensor_.strides[0] + z * tensor_.strides[1] : 0);
+      const std::uint64_t z = std::int64_t{corner_.batch} + line / tensor_.box[1] % tensor_.box[2];
+      const std::uint64_t w = std::int64_t{corner_.outer_batch} + line / tensor_.box[1] / tensor_.box[2];
+      const bool has_line = y < tensor_.sizes[1] && z < tensor_.sizes[2] && w < tensor_.sizes[3];
+      const std::uint64_t offset = y * tensor_.strides[0] + z * tensor_.strides[1] + w * tensor_.strides[2];
+      auto* const start = static_cast<unsigned char*>(tensor_.data) + (has_line ? offset : 0);
       for (int byte = 0, end = line_bytes(); byte < end; byte += chunk_bytes) {
         const std::int64_t x = std::int64_t{corner_.in_line} * tensor_.element_bytes + byte;
         const std::int64_t inside =
@@ -171,7 +172,7 @@ inline void tma_store(const tensor_map& map, hopper::box_corner to, shared_addre
                       hopper::cache_policy /*policy*/, source_location where = source_location::current()) {
   const box_copy copy(map, to, from, where);
   if (rank_of(from) != running_cluster->rank()) running_block->fail(where, ": the box is in another block");
-  if (std::min({to.in_line, to.line, to.batch}) < 0)
+  if (std::min({to.in_line, to.line, to.batch, to.outer_batch}) < 0)
     running_block->fail(where, ": a TMA store has a negative coordinate");
   if (!copy.is_fenced())
     running_block->fail(where, ": missing proxy fence: TMA reads a box that was written since the last one");

@@ -6,10 +6,12 @@
 #include <cstdint>
 #include <deque>
 #include <gpukit/simulator/hopper/wgmma_operand.hpp>
+#include <gpukit/simulator/hopper/wgmma_registers.hpp>
 #include <gpukit/simulator/hopper/wgmma_sums.hpp>
 #include <gpukit/simulator/warp.hpp>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -21,17 +23,23 @@ struct wgmma_instruction {
   static void compute_as(const wgmma_instruction& self, wgmma_sums& sums) {
     std::vector<float> a;
     std::vector<float> b;
-    self.a.read<Input>(a);
+    if (self.a) {
+      self.a->read<Input>(a);
+    } else if constexpr (sizeof(Input) == 2) {
+      self.a_registers.read<Input>(a);
+    }
     self.b.read<Input>(b);
     sums.multiply_add<std::is_integral_v<Input>>(a.data(), b.data(), 32 / sizeof(Input), self.keeps);
   }
 
-  wgmma_operand a;
+  /// Empty if A comes from registers.
+  std::optional<wgmma_operand> a;
   wgmma_operand b;
   int columns;
   bool keeps;
   void (*compute)(const wgmma_instruction&, wgmma_sums&);
   source_location where;
+  wgmma_registers a_registers = {};
 };
 
 /// The instructions of one warpgroup, which are numbered in the order in which each of its threads issues them.
@@ -41,7 +49,7 @@ class warpgroup : public awaited {
 
   void fence() { self().has_fenced = true; }
 
-  void issue(const wgmma_instruction& instruction, std::uint32_t* registers) {
+  void issue(const wgmma_instruction& instruction, std::uint32_t* registers, const std::uint32_t* a = nullptr) {
     thread_state& thread = self();
     const source_location where = instruction.where;
     accumulator* held = find_held(registers, instruction.columns, where);
@@ -56,6 +64,7 @@ class warpgroup : public awaited {
                          first.where.is(where) && (held == nullptr || held->sums == entry.sums);
     if (!is_same) running_block->fail(where, ": wgmma differs from the one that its warpgroup issued at ", first.where);
 
+    if (a != nullptr) entry.instruction.a_registers.take(running_block->thread() % size, a);
     if (held == nullptr) {
       entry.sums->take(running_block->thread() % size, registers);
       held = &thread.held.emplace_back(accumulator{registers, entry.sums, 0, where});
@@ -87,6 +96,15 @@ class warpgroup : public awaited {
       }
       thread.has_fenced = false;
       held = thread.held.erase(held);
+    }
+  }
+
+  void require_unread(shared_address first, int bytes, source_location where) {
+    for (std::int64_t place = 0; place < self().issued - computed_; ++place) {
+      const wgmma_instruction& each = queue_[static_cast<std::size_t>(place)].instruction;
+      if (each.b.starts_in(first, bytes) || (each.a && each.a->starts_in(first, bytes))) {
+        running_block->fail(where, ": a stage is released before the wait for a product that reads it");
+      }
     }
   }
 
@@ -138,11 +156,11 @@ class warpgroup : public awaited {
   }
 
   void enqueue(const wgmma_instruction& instruction, const accumulator* held) {
-    instruction.a.check("wgmma's A tile", instruction.where);
+    if (instruction.a) instruction.a->check("wgmma's A tile", instruction.where);
     instruction.b.check("wgmma's B tile", instruction.where);
     queue_.push_back(
         {instruction, held != nullptr ? held->sums : std::make_shared<wgmma_sums>(instruction.columns), 0});
-    queue_.back().instruction.a.remember();
+    if (instruction.a) queue_.back().instruction.a->remember();
     queue_.back().instruction.b.remember();
   }
 
@@ -175,16 +193,25 @@ inline void wgmma_fence(source_location where = source_location::current()) {
 
 /// One instruction, with its operands as PTX has them.
 template <class Input, bool TransposesA, bool TransposesB>
-void wgmma_mma_async(int columns, std::uint32_t* sums, std::uint64_t a, std::uint64_t b, bool keeps,
-                     source_location where) {
+void wgmma_mma_async(int columns, void* sums, std::uint64_t a, std::uint64_t b, bool keeps, source_location where) {
   static_assert(sizeof(Input) == 2 || !(TransposesA || TransposesB), "gpukit: wgmma transposes only 16-bit operands");
-  hopper_unit<wgmma_unit>(where).of_this_thread().issue({{a, wgmma_sums::rows, TransposesA},
+  hopper_unit<wgmma_unit>(where).of_this_thread().issue({wgmma_operand{a, wgmma_sums::rows, TransposesA},
                                                          {b, columns, TransposesB},
                                                          columns,
                                                          keeps,
                                                          wgmma_instruction::compute_as<Input>,
                                                          where},
-                                                        sums);
+                                                        static_cast<std::uint32_t*>(sums));
+}
+
+/// The same with A in four registers.
+template <class Input, bool TransposesB>
+void wgmma_mma_async(int columns, void* sums, const std::uint32_t* a, std::uint64_t b, bool keeps,
+                     source_location where) {
+  static_assert(sizeof(Input) == 2, "gpukit: only a 16-bit A from registers is modelled");
+  hopper_unit<wgmma_unit>(where).of_this_thread().issue(
+      {std::nullopt, {b, columns, TransposesB}, columns, keeps, wgmma_instruction::compute_as<Input>, where},
+      static_cast<std::uint32_t*>(sums), a);
 }
 
 inline void wgmma_commit(source_location where = source_location::current()) {
@@ -196,8 +223,15 @@ void wgmma_wait(source_location where = source_location::current()) {
   hopper_unit<wgmma_unit>(where).of_this_thread().wait(Pending, where);
 }
 
+/// No instruction, but a check: none of this thread's wgmma that has not ended has an operand there.
+inline void require_no_wgmma_reads(shared_address first, int bytes,
+                                   source_location where = source_location::current()) {
+  hopper_unit<wgmma_unit>(where).of_this_thread().require_unread(first, bytes, where);
+}
+
 /// The sums are in memory here, so the compiler reads them anew after the wait.
-inline void pin_register(std::uint32_t& /*sum*/) {}
+template <class Sum>
+void pin_register(Sum& /*sum*/) {}
 
 }  // namespace hopper_instructions
 }  // namespace gpukit::detail::simulator

@@ -27,6 +27,10 @@ class wgmma_operand {
     return descriptor_ == other.descriptor_ && extent_ == other.extent_ && is_transposed_ == other.is_transposed_;
   }
 
+  [[nodiscard]] bool starts_in(shared_address first, int bytes) const {
+    return start_ - first < static_cast<unsigned>(bytes);
+  }
+
   /// Short tiles read on into other data, so only the first chunk is sure to be meant, and to need the proxy fence.
   void check(const char* name, source_location where) const {
     if (descriptor_ >> 46 != 1 << 16) {

@@ -1,0 +1,33 @@
+// Rounds neighbouring values into a pack. From Ampere on, one instruction rounds two floats to 16 bits each.
+#pragma once
+
+#include <gpukit/arch/pack.hpp>
+#include <gpukit/compat/standard.hpp>
+
+namespace gpukit::detail {
+inline namespace GPUKIT_RUNTIME {
+
+template <class To, int Size, class From>
+GPUKIT_DEVICE pack<To, Size> rounded_pack(const From* values) {
+  pack<To, Size> rounded{};
+#if GPUKIT_PTX_ARCH >= 800
+  if constexpr (is_16_bit_float<To> && std::is_same_v<From, float> && Size > 1) {
+    GPUKIT_UNROLL
+    for (int word = 0; word < Size / 2; ++word, values += 2) {
+      if constexpr (std::is_same_v<To, half>) {
+        asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(rounded.words[word]) : "f"(values[1]), "f"(values[0]));
+      } else {
+        asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(rounded.words[word]) : "f"(values[1]), "f"(values[0]));
+      }
+    }
+  } else
+#endif
+  {
+    GPUKIT_UNROLL
+    for (int index = 0; index < Size; ++index) rounded.set(index, detail::convert<To>(values[index]));
+  }
+  return rounded;
+}
+
+}  // namespace GPUKIT_RUNTIME
+}  // namespace gpukit::detail

@@ -1,0 +1,69 @@
+// Before a tile's steps, the consumers fetch what they will read when they write its results.
+#pragma once
+
+#include <gpukit/arch/async_copy.hpp>
+#include <gpukit/arch/cache_hints.hpp>
+#include <gpukit/gemm/problem/epilogues.hpp>
+#include <gpukit/gemm/scheduler/dense.hpp>
+#include <gpukit/matrix/view.hpp>
+#include <gpukit/runtime/hopper.hpp>
+#include <gpukit/tile/hopper/ring.hpp>
+#include <gpukit/vendor/nvidia.hpp>
+
+#if GPUKIT_HOPPER_DEVICE
+
+namespace gpukit::detail::hopper {
+
+/// All the consumer threads together prefetch the tile of C into L2.
+template <class Config, class T>
+GPUKIT_DEVICE void prefetch_c(const matrix_view<T, layout::row_major>& c, const work_tile& tile) {
+  constexpr int threads_per_row = 4;
+  constexpr int rows_at_once = Config::tile().consumer_warps() * warp_size / threads_per_row;
+  constexpr int per_request = swizzle_row_bytes / sizeof(T);
+  const T* const corner = &c(tile.row, tile.column, tile.batch);
+  const auto thread = static_cast<int>(threadIdx.x);
+  GPUKIT_NO_UNROLL
+  for (int row = thread / threads_per_row; row < tile.rows.end; row += rows_at_once) {
+    GPUKIT_NO_UNROLL
+    for (int column = thread % threads_per_row * per_request; column < tile.columns.end;
+         column += threads_per_row * per_request) {
+      prefetch_into_l2<vendor::nvidia>(corner + row * c.leading_dimension + column);
+    }
+  }
+}
+
+/// One warp prefetches what the epilogue reads into L1. That is known only for a bias.
+template <class Epilogue>
+GPUKIT_DEVICE void prefetch_epilogue_inputs(const Epilogue& /*epilogue*/, const work_tile& /*tile*/,
+                                            const block_memory& /*memory*/) {}
+
+/// A prefetch instruction does not fill L1, and the compiler drops a load that nothing uses. A copy to spare
+/// shared memory passes through L1, and holds up no step.
+template <class Bias>
+GPUKIT_DEVICE void prefetch_epilogue_inputs(const op::bias<Bias>& bias, const work_tile& tile,
+                                            const block_memory& memory) {
+  constexpr int bytes = 4;
+  const auto column = static_cast<int>(lane() * 8);
+  const Bias* const from = bias.values + tile.column + column;
+  if (column + bytes <= tile.columns.end && detail::is_aligned(from, bytes)) {
+    detail::start_async_copy<vendor::nvidia, bytes>(&memory.spare_word(lane()), from);
+  }
+  synchronize_warp();
+}
+
+template <class First, class Second>
+GPUKIT_DEVICE void prefetch_epilogue_inputs(const chained<First, Second>& both, const work_tile& tile,
+                                            const block_memory& memory) {
+  // Only the first step is prefetched for: that is where a bias stands, and two copies to one place would race.
+  hopper::prefetch_epilogue_inputs(both.first, tile, memory);
+}
+
+/// The copy must end before the next tile's goes to the same place, and before the block exits.
+GPUKIT_DEVICE void finish_epilogue_prefetches() {
+  detail::commit_async_copies<vendor::nvidia>();
+  detail::wait_for_async_copies<vendor::nvidia>();
+}
+
+}  // namespace gpukit::detail::hopper
+
+#endif

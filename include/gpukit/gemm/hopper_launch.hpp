@@ -1,0 +1,65 @@
+// Turns a plan into a launch of the Hopper kernel.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <gpukit/gemm/hopper_kernel.hpp>
+#include <gpukit/gemm/hopper_setup.hpp>
+#include <gpukit/gemm/plan/description.hpp>
+#include <gpukit/gemm/plan/plan.hpp>
+#include <gpukit/runtime/launch.hpp>
+#include <utility>
+
+#if GPUKIT_HOPPER_HOST
+
+namespace gpukit::detail::hopper {
+
+template <class Problem, std::size_t... Index>
+static auto kernel_table(std::index_sequence<Index...> /*indices*/) {
+  constexpr auto configs = tile_configs<typename Problem::input>();
+  return std::array{&gemm_kernel<Problem, configs[Index].m, configs[Index].min_n, configs[Index].max_n>...};
+}
+
+/// The config that runs a tile, and its kernel.
+template <class Problem>
+static auto kernel_for(int rows, int columns) {
+  constexpr auto configs = tile_configs<typename Problem::input>();
+  std::size_t index = 0;
+  while (!configs.at(index).runs(rows, columns)) ++index;
+  return std::pair{configs.at(index), kernel_table<Problem>(std::make_index_sequence<configs.size()>{}).at(index)};
+}
+
+/// Every config takes a whole SM, so the occupancy of one holds for all.
+template <class Problem>
+static cluster_capacity count_gemm_clusters() {
+  const auto [config, kernel] = kernel_for<Problem>(64, 64);
+  return tile::hopper::count_clusters(kernel, config.threads());
+}
+
+/// Blocks share their operands through L2 only while they keep in step, and one that has fallen behind never catches
+/// up. A new launch lines them up again, so no block is given more steps than this in one launch: some 13 ms with the
+/// largest tile.
+inline constexpr int most_steps_in_launch = 1 << 14;
+
+template <class Problem>
+static void launch(const Problem& problem, const gemm_plan& plan, const gemm_device& device, stream_ref stream) {
+  const auto [config, kernel] = kernel_for<Problem>(plan.tile_m, plan.tile_n);
+  const setup<Problem> setup(problem, plan, device);
+  kernel_arguments<Problem> given = setup.arguments_for(config);
+  grid_shape& grid = given.grid;
+  const int cluster_size = given.cluster.size.value();
+  const int tiles = grid.end_tile;
+  const std::int64_t waves = larger(most_steps_in_launch / given.tiles.steps[0].count, 1);
+  for (; grid.first_tile < tiles; grid = {0, grid.clusters, false, grid.end_tile, tiles}) {
+    grid.clusters = smaller(grid.clusters, tiles - grid.first_tile);
+    grid.end_tile = static_cast<int>(smaller(grid.first_tile + waves * grid.clusters, tiles));
+    const int blocks = grid.prefetch_blocks + grid.clusters * cluster_size;
+    detail::launch_with<vendor::nvidia>({true, cluster_size, false, block_shared_bytes}, kernel,
+                                        {blocks, config.threads(), setup.shared_bytes(), stream}, given);
+  }
+}
+
+}  // namespace gpukit::detail::hopper
+
+#endif

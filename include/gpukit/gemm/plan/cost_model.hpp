@@ -1,0 +1,69 @@
+// What plans cost, in microseconds: the parts that the two kernels share, and the tiled kernel.
+// The figures are an H100's. On another chip the estimates are off, but they rank the plans much the same.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <gpukit/gemm/plan/description.hpp>
+#include <gpukit/gemm/plan/plan.hpp>
+#include <gpukit/gemm/plan/rates.hpp>
+#include <gpukit/gemm/plan/scratch_layout.hpp>
+
+namespace gpukit::detail::cost {
+
+inline constexpr double per_clock = 1 / 1820.0;
+inline constexpr double per_byte_read = 3.0e-7;
+inline constexpr double per_byte_written = 1.8e-7;  // less, since L2 holds some back
+
+inline double real(std::int64_t count) { return static_cast<double>(count); }
+
+/// The time of activities that overlap, but not perfectly: a little more than the longest.
+template <class... Times>
+double overlapped(Times... times) {
+  return std::sqrt(std::sqrt((... + (times * times * times * times))));
+}
+
+/// The same for those that overlap better.
+template <class... Times>
+double well_overlapped(Times... times) {
+  return std::sqrt(overlapped(times * times...));
+}
+
+/// The time to move everything through device memory once.
+inline double of_memory(const gemm_description& gemm) {
+  return real(gemm.a.batches * gemm.m + gemm.b.batches * gemm.n) * real(gemm.k) * gemm.input_bytes() * per_byte_read +
+         real(gemm.batches * gemm.m * gemm.n) * gemm.output_bytes() * per_byte_written;
+}
+
+/// The time of the kernels that repack the operands and that finish the partial sums.
+inline double of_scratch(const gemm_plan& plan, const scratch_layout& scratch) {
+  const double repacking = rate::repacking * (int{plan.repacks_a} + int{plan.repacks_b}) +
+                           rate::repacked_byte * static_cast<double>(scratch.partial_sums);
+  if (plan.scratch_split == 1) return repacking;
+  return repacking + rate::finishing + rate::finished_part * plan.scratch_split +
+         rate::finished_byte * static_cast<double>(scratch.end - scratch.partial_sums);
+}
+
+inline double of_tiled(const gemm_description& gemm, const gemm_device& device, const tiled_variant& variant,
+                       int splits) {
+  constexpr double start_and_end = 4;
+  constexpr double least_step_clocks = 400;
+  constexpr double clocks_per_unaligned_element = 0.2;
+  constexpr double clocks_per_result = 0.25;
+
+  const std::int64_t tiles =
+      ceil_div(gemm.m, variant.tile_m) * ceil_div(gemm.n, variant.tile_n) * gemm.batches * splits;
+  const double tiles_each = real(ceil_div(tiles, device.multiprocessors));
+  // An SM with fewer blocks than it can hold hides less latency.
+  const double speed =
+      variant.multiply_adds_per_clock * smaller(0.6 + 0.4 * tiles_each / variant.blocks_per_multiprocessor, 1.0);
+  const int unaligned_lines = (gemm.a.is_aligned() ? 0 : variant.tile_m) + (gemm.b.is_aligned() ? 0 : variant.tile_n);
+  const double step =
+      variant.tile_k * (variant.tile_m * variant.tile_n / speed + unaligned_lines * clocks_per_unaligned_element);
+  const double steps = real(ceil_div(ceil_div(gemm.k, variant.tile_k), splits));
+  const double tile = steps * larger(step, least_step_clocks) + variant.tile_m * variant.tile_n * clocks_per_result;
+  const double work = tiles_each * tile * per_clock;
+  return start_and_end + overlapped(work, of_memory(gemm)) + 0.4 * smaller(work, of_memory(gemm));
+}
+
+}  // namespace gpukit::detail::cost

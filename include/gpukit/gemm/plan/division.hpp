@@ -1,0 +1,48 @@
+// How a plan divides a GEMM among the blocks. The cost model and the launch both work from this.
+#pragma once
+
+#include <cstdint>
+#include <gpukit/gemm/plan/description.hpp>
+#include <gpukit/gemm/plan/plan.hpp>
+#include <gpukit/gemm/problem/tile_config.hpp>
+
+namespace gpukit::detail::hopper {
+
+inline std::int64_t count_steps(const gemm_description& gemm) {
+  return ceil_div(gemm.k * gemm.input_bytes(), swizzle_row_bytes);
+}
+
+struct work_division {
+  work_division(const gemm_description& gemm, const gemm_device& device, const gemm_plan& plan)
+      : cluster_size(plan.cluster_m * plan.cluster_n * plan.cluster_split),
+        parts(plan.cluster_split * plan.scratch_split),
+        steps(count_steps(gemm)),
+        rows(ceil_div(gemm.m, plan.tile_m * plan.cluster_m)),
+        columns(ceil_div(gemm.n, plan.tile_n * plan.cluster_n)),
+        tiles(rows * columns * gemm.batches * plan.scratch_split),
+        wave_size(device.clusters.at(cluster_size)) {
+    // A lone warpgroup leaves its SM idle between tiles, which a second block makes up for. With many long
+    // tiles there is little to make up, and twice as many streams slow device memory down.
+    constexpr int few_steps = 16;
+    const bool can_share_sm = plan.tile_m <= group_rows && cluster_size == 1 && tiles > wave_size;
+    has_two_blocks_per_sm = can_share_sm && (tiles <= 2 * wave_size || steps <= few_steps * std::int64_t{parts});
+  }
+
+  /// How many clusters run at once.
+  [[nodiscard]] std::int64_t room() const { return has_two_blocks_per_sm ? 2 * wave_size : wave_size; }
+  [[nodiscard]] int shared_bytes() const { return has_two_blocks_per_sm ? half_sm_shared_bytes : block_shared_bytes; }
+
+  int cluster_size;
+  /// The parts into which K is split.
+  int parts;
+  std::int64_t steps;
+  // In these three, the tiles of a cluster count as one.
+  std::int64_t rows;
+  std::int64_t columns;
+  std::int64_t tiles;
+  /// The clusters that fit with a block on each SM.
+  std::int64_t wave_size;
+  bool has_two_blocks_per_sm = false;
+};
+
+}  // namespace gpukit::detail::hopper

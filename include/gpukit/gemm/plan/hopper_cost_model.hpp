@@ -1,0 +1,182 @@
+// What a plan for the Hopper kernel costs, in microseconds.
+#pragma once
+
+#include <cstdint>
+#include <gpukit/gemm/plan/cost_model.hpp>
+#include <gpukit/gemm/plan/division.hpp>
+#include <gpukit/gemm/problem/tile_config.hpp>
+
+namespace gpukit::detail::cost {
+
+class hopper_cost {
+ public:
+  hopper_cost(const gemm_description& gemm, const gemm_device& device, const gemm_plan& plan,
+              hopper::tile_config config)
+      : gemm_(gemm),
+        plan_(plan),
+        config_(config),
+        work_(gemm, device, plan),
+        waves_(ceil_div(work_.tiles, work_.wave_size)),
+        busy_share_(real(work_.tiles * work_.cluster_size) / real(waves_ * device.multiprocessors)),
+        a_(traffic_of(gemm.a, plan.repacks_a, gemm.m, plan.tile_m, plan.cluster_n, work_.columns)),
+        b_(traffic_of(gemm.b, plan.repacks_b, gemm.n, plan.tile_n, plan.cluster_m, work_.rows)),
+        memory_(config, a_.tile, b_.tile, plan.cluster_split, work_.shared_bytes()) {}
+
+  [[nodiscard]] double total() const {
+    const double work = real(waves_) * of_tile();
+    const double lines = real(gemm_.a.batches * gemm_.m) * a_.reads + real(gemm_.b.batches * gemm_.n) * b_.reads;
+    const double reading = rate::byte_read * (1 + rate::read_with_idle_blocks * (1 - busy_share_));
+    const double memory = lines * real(gemm_.k * gemm_.input_bytes()) * reading +
+                          real(gemm_.batches * gemm_.m * gemm_.n * gemm_.output_bytes()) * rate::byte_written;
+    return of_launch() + overlapped(work, memory) + of_ending();
+  }
+
+ private:
+  /// One operand's part in one block's step.
+  struct traffic {
+    hopper::operand_extent tile;
+    /// The lines of 128 bytes that this block asks for.
+    double lines;
+    double requests;
+    double from_l2;
+    /// The requests of the whole chip that meet at one line of L2.
+    double contenders;
+    /// How often the operand comes from device memory.
+    double reads;
+  };
+
+  /// The share of lines that lie across two of the cache's, if they start at multiples of `alignment` bytes.
+  static double straddling(int alignment) { return 1 - alignment / real(hopper::swizzle_row_bytes); }
+
+  /// `multicast` blocks split each load, and `readers` clusters need it.
+  [[nodiscard]] traffic traffic_of(const operand_description& operand, bool is_repacked, std::int64_t side, int extent,
+                                   int multicast, std::int64_t readers) const {
+    const bool is_k_major = is_k_major_for_hopper(operand.is_k_major, gemm_.input);
+    const auto tile = hopper::operand_extent::of(side, extent, is_k_major);
+    const std::int64_t padded = padded_line_length(is_k_major ? gemm_.k : side, gemm_.input_bytes());
+    int alignment = is_repacked ? alignment_of(padded * gemm_.input_bytes()) : operand.alignment;
+    if (!is_k_major && side > extent) alignment = smaller(alignment, alignment_of(extent * gemm_.input_bytes()));
+
+    const double unused = is_k_major ? 0 : tile.panels() * hopper::panel_width - tile.extent;
+    const double lines = (tile.extent + rate::narrow_request * unused) / multicast;
+    const double per_line =
+        (1 + rate::straddling_request * straddling(alignment) + (alignment < 32 ? rate::half_sector_request : 0)) *
+        (multicast > 1 ? rate::multicast_request : 1);
+    // Plain requests for one line that meet on their way to L2 are merged. Clusters that split K soon fall out of step.
+    const double out_of_step = plan_.cluster_split > 1 ? rate::unmerged_by_split * real(work_.steps) : 0;
+    const double meeting = (1 - rate::unmerged_from_l2) / (1 + out_of_step);
+    const double merged = multicast > 1 ? 0 : meeting * (1 - 1 / real(readers));
+    const double lines_in_one = is_k_major ? 1 : larger(hopper::panel_width / real(side), 1.0);
+    const double in_parts = is_k_major ? rate::read_in_parts * (plan_.cluster_split - 1) : 0;
+    const double twice = is_k_major || readers > 1
+                             ? 0
+                             : share_read_twice(side, extent * (work_.cluster_size / plan_.cluster_split / multicast));
+    return {tile,
+            lines,
+            lines * per_line + rate::box_request * (is_k_major ? 1 : tile.panels()),
+            lines * (1 - merged),
+            real(smaller(readers, work_.wave_size)) * lines_in_one,
+            1 + rate::repeated_read * (1 - 1 / real(readers)) + in_parts + twice};
+  }
+
+  /// The share that is read twice of an operand that is loaded once, in pieces of `width` elements across K. Two
+  /// neighbours both need the cache line in which their pieces meet, and L2 no longer has it for the second once they
+  /// have drifted apart.
+  [[nodiscard]] double share_read_twice(std::int64_t side, int width) const {
+    if (side <= width) return 0;
+    const int bytes = width * gemm_.input_bytes();
+    const double steps = real(waves_) * real(gemm_.k) / (hopper::panel_width * work_.parts);
+    const double drift = steps * steps / (steps * steps + rate::steps_to_drift * rate::steps_to_drift);
+    return drift * (hopper::swizzle_row_bytes - alignment_of(bytes)) / bytes;
+  }
+
+  /// The blocks on each SM.
+  [[nodiscard]] int blocks() const { return work_.has_two_blocks_per_sm ? 2 : 1; }
+  [[nodiscard]] bool has_multicast() const { return plan_.cluster_m * plan_.cluster_n > 1; }
+
+  [[nodiscard]] double of_launch() const {
+    const bool leaves_room = work_.has_two_blocks_per_sm || ceil_div(work_.tiles, waves_) < work_.wave_size;
+    return rate::launch + rate::contended_start * larger(a_.contenders, b_.contenders) +
+           (has_multicast() ? rate::launch_with_multicast : 0) +
+           (work_.has_two_blocks_per_sm ? rate::launch_of_two_blocks : 0) +
+           (config_.consumer_groups() > 1 ? rate::launch_of_more_groups : 0) +
+           (config_.borrows_registers() ? rate::launch_of_large_config : 0) +
+           (leaves_room ? 0 : rate::launch_without_prefetch_blocks);
+  }
+
+  [[nodiscard]] double of_loading_step() const {
+    // SMs reach L2 through their GPC, and clusters fill some GPCs while they leave others empty.
+    const double filled_share = real(work_.tiles) / real(waves_ * work_.wave_size);
+    const double latency = rate::load_latency + (has_multicast() ? rate::multicast_latency : 0);
+    return overlapped(rate::request * (a_.requests + b_.requests),
+                      rate::arriving_line * (a_.tile.extent + b_.tile.extent),
+                      rate::line_from_l2 * filled_share * (a_.from_l2 + b_.from_l2),
+                      rate::contended_line * larger(a_.contenders, b_.contenders),
+                      latency / (memory_.stages * blocks() - 1), rate::least_step / blocks());
+  }
+
+  /// A step takes as long as the tensor cores, its loads or the chip's power limit allow.
+  [[nodiscard]] double of_step() const {
+    constexpr int rows = hopper::group_rows;
+    const int groups = config_.consumer_groups();
+    const double clocks = groups * larger(2 * plan_.tile_n, rows + plan_.tile_n);  // a narrow wgmma waits for A
+    const double multiplying = clocks * (groups * blocks() > 1 ? rate::tensor_clock : rate::lone_group_clock);
+    const double at_full_clock = well_overlapped(multiplying, of_loading_step());
+
+    // A warpgroup whose rows all belong to other tiles does not multiply.
+    const std::int64_t working = gemm_.m / plan_.tile_m * groups + ceil_div(gemm_.m % plan_.tile_m, rows);
+    const double group_energy =
+        rate::product_energy * rows * plan_.tile_n + rate::operand_energy * (rows + plan_.tile_n);
+    const double energy =
+        real(working) / real(work_.rows * plan_.cluster_m) * group_energy + rate::l2_energy * (a_.lines + b_.lines);
+    const double limited = larger(busy_share_ * energy + rate::idle_energy * at_full_clock, at_full_clock);
+    // A short call is mostly start and end, which take little power.
+    const double products = real(gemm_.m * gemm_.batches) * real(gemm_.n) * real(gemm_.k);
+    return at_full_clock + (limited - at_full_clock) * products / (products + rate::products_at_half_power);
+  }
+
+  /// The cost of storing a tile, counted in well-aligned 16-bit results.
+  [[nodiscard]] double results() const {
+    const int alignment = smaller(gemm_.c_alignment, alignment_of(plan_.tile_n * gemm_.output_bytes()));
+    return a_.tile.extent * b_.tile.extent * gemm_.output_bytes() / 2.0 *
+           (1 + rate::straddling_result * straddling(alignment));
+  }
+
+  [[nodiscard]] double of_tile() const {
+    const double past_k = real(work_.steps) - real(gemm_.k * gemm_.input_bytes()) / hopper::swizzle_row_bytes;
+    const double set_up = config_.borrows_registers() ? rate::large_tile : rate::tile;
+    const double summing = real(ceil_div(work_.steps, work_.parts)) * of_step() +
+                           (work_.has_two_blocks_per_sm ? rate::two_block_tile : set_up) +
+                           past_k * rate::request_past_k * rate::request * (a_.requests + b_.requests);
+    // Boxes leave during the next tile's steps, if they are held or another block takes those. Subtiles do not.
+    const double subtiles = gemm_.c_alignment < 16 ? rate::unaligned_result * results() : 0;
+    if (waves_ == 1) return summing + subtiles;
+    if (work_.has_two_blocks_per_sm) return overlapped(summing + subtiles, rate::two_block_result * results());
+    if (!config_.holds_results()) {
+      return overlapped(summing + larger(subtiles, rate::exposed_result * results()), rate::direct_result * results());
+    }
+    return overlapped(summing, rate::hidden_result * results()) + subtiles;
+  }
+
+  [[nodiscard]] double of_ending() const {
+    const int parts = plan_.cluster_split;
+    if (parts == 1) return (plan_.scratch_split > 1 ? rate::last_partial_sum : rate::last_result) * results();
+    const double sums =
+        round_up(a_.tile.extent, hopper::warp_tile_rows) * round_up(b_.tile.extent, hopper::subtile_columns);
+    return real(waves_) * (rate::exchange + (memory_.buffer_reuses_stages ? rate::late_cluster_barrier : 0) +
+                           sums * rate::sent_sum * (parts - 1) / parts);
+  }
+
+  const gemm_description& gemm_;
+  const gemm_plan& plan_;
+  hopper::tile_config config_;
+  hopper::work_division work_;
+  /// The tiles for each SM.
+  std::int64_t waves_;
+  double busy_share_;
+  traffic a_;
+  traffic b_;
+  hopper::shared_memory_plan memory_;
+};
+
+}  // namespace gpukit::detail::cost

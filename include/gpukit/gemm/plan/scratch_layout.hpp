@@ -1,0 +1,44 @@
+// What a plan keeps in scratch: a repacked A, a repacked B, then the partial sums.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <gpukit/gemm/plan/description.hpp>
+#include <gpukit/gemm/plan/plan.hpp>
+
+namespace gpukit::detail {
+
+/// The layout in which the Hopper kernel gets an operand.
+constexpr bool is_k_major_for_hopper(bool is_k_major, element_kind input) {
+  return is_k_major || !description_of(input).wgmma_transposes;
+}
+
+inline bool needs_repacking(const operand_description& operand, element_kind input) {
+  return !operand.is_aligned() || operand.is_k_major != is_k_major_for_hopper(operand.is_k_major, input);
+}
+
+/// Lines are padded to 16 bytes, and long ones to whole cache lines, which load faster.
+inline std::int64_t padded_line_length(std::int64_t length, int input_bytes) {
+  return round_up(length, (length * input_bytes >= 2048 ? 128 : 16) / input_bytes);
+}
+
+struct scratch_layout {
+  scratch_layout(const gemm_description& gemm, const gemm_plan& plan) {
+    const auto repacked_bytes = [&](const operand_description& operand, std::int64_t extent) {
+      const bool is_k_major = is_k_major_for_hopper(operand.is_k_major, gemm.input);
+      const std::int64_t line = padded_line_length(is_k_major ? gemm.k : extent, gemm.input_bytes());
+      return operand.batches * (is_k_major ? extent : gemm.k) * line * gemm.input_bytes();
+    };
+    b = plan.repacks_a ? repacked_bytes(gemm.a, gemm.m) : 0;
+    partial_sums = b + (plan.repacks_b ? repacked_bytes(gemm.b, gemm.n) : 0);
+    const int parts = plan.scratch_split > 1 ? plan.scratch_split : 0;
+    end = partial_sums + parts * gemm.batches * gemm.m * gemm.n * gemm.accumulator_bytes();
+  }
+
+  // Offsets in bytes. A starts at 0.
+  std::size_t b;
+  std::size_t partial_sums;
+  std::size_t end;
+};
+
+}  // namespace gpukit::detail

@@ -1,0 +1,110 @@
+// The compiled configs of the Hopper kernel, and how a plan divides up a block's shared memory.
+// It is plain arithmetic, since the planner and the kernel both use it.
+#pragma once
+
+#include <array>
+#include <gpukit/element/traits.hpp>
+#include <gpukit/tile/hopper/geometry.hpp>
+
+namespace gpukit::detail::hopper {
+
+using namespace tile::hopper;
+
+/// A step along K is one swizzle row: 64 halves or 32 floats. So a K-major operand is one panel, and any other, which
+/// has 16-bit elements, is a series of panels of this size.
+inline constexpr int panel_width = 64;
+inline constexpr int panel_bytes = panel_width * swizzle_row_bytes;
+/// A tile's sides are multiples of this.
+inline constexpr int tile_grain = 16;
+
+/// One producer loads A, and one loads B.
+inline constexpr int producer_warps = 2;
+
+/// The most shared memory for each of two blocks on an SM.
+inline constexpr int half_sm_shared_bytes = 115712;
+
+/// One kernel, for the tiles of `m` rows or up to 48 fewer, and of `min_n` to `max_n` columns.
+struct tile_config {
+  int m;
+  int min_n;
+  int max_n;
+
+  [[nodiscard]] constexpr bool runs(int rows, int columns) const {
+    return round_up(rows, group_rows) == m && min_n <= columns && columns <= max_n;
+  }
+
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int consumer_groups() const { return m / group_rows; }
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int consumer_warps() const { return m / warp_tile_rows; }
+
+  /// Whether a tile's results wait in registers while the next is summed. Larger tiles have none to spare. Smaller ones
+  /// gain nothing, since their loads set the pace and go on meanwhile, and the code for it would slow their start.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool holds_results() const { return m == 128 && max_n > 128; }
+
+  /// Whether the consumers need registers from the producer, which must then be a whole warpgroup.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool borrows_registers() const { return m * max_n > 128 * 128; }
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int threads() const {
+    return count_threads(m, producer_warps, borrows_registers());
+  }
+};
+
+/// Each config costs every user compile time, so the rarer input types get fewer. Without setmaxnreg, the
+/// configs that borrow registers would spill.
+template <class Input, bool HasSetmaxnreg = has_setmaxnreg>
+constexpr auto tile_configs() {
+  if constexpr (!HasSetmaxnreg) {
+    return std::array<tile_config, 2>{{{64, 32, 128}, {128, 32, 128}}};
+  } else if constexpr (is_16_bit_float<Input>) {
+    return std::array<tile_config, 4>{{{64, 32, 128}, {128, 32, 128}, {128, 144, 256}, {192, 112, 192}}};
+  } else {
+    return std::array<tile_config, 3>{{{64, 32, 128}, {128, 32, 128}, {128, 144, 256}}};
+  }
+}
+
+/// What a stage holds of an operand: `extent` rows of A or columns of B.
+struct operand_extent {
+  int extent;
+  bool is_k_major;
+
+  /// `side` is the matrix's. Rows or columns that it lacks are not loaded, since they would only reach sums that are
+  /// never stored.
+  static constexpr operand_extent of(std::int64_t side, int tile, bool is_k_major) {
+    return {static_cast<int>(round_up(smaller<std::int64_t>(side, tile), 8)), is_k_major};
+  }
+
+  [[nodiscard]] constexpr int panels() const { return ceil_div(extent, panel_width); }
+  [[nodiscard]] constexpr int stage_bytes() const {
+    return is_k_major ? extent * swizzle_row_bytes : panels() * panel_bytes;
+  }
+};
+
+/// The stages come first. Behind them is a buffer for each warp's results, or the split-K buffer, which receives the
+/// partial sums of the cluster's other blocks.
+struct shared_memory_plan : memory_plan {
+  constexpr shared_memory_plan(tile_config config, operand_extent a, operand_extent b, int cluster_split,
+                               int total_bytes)
+      : b_offset(a.stage_bytes()) {
+    stage_bytes = b_offset + b.stage_bytes();
+    const int usable_shared_bytes = total_bytes - barrier_area_bytes - tile_alignment;
+    // wgmma reads whole tiles, so past the end of a stage that holds less. There must be memory for it to read.
+    const int overrun = larger(config.m * swizzle_row_bytes, b_offset + config.max_n * swizzle_row_bytes) - stage_bytes;
+    const auto stages_beside = [&](int bytes) {
+      return smaller((usable_shared_bytes - larger(bytes, overrun)) / stage_bytes, max_stages);
+    };
+    if (cluster_split > 1) {
+      const int subtiles = ceil_div(a.extent, warp_tile_rows) * ceil_div(b.extent, subtile_columns);
+      // A separate buffer saves waiting for the other blocks' last step, but a large one would leave too few stages.
+      buffer_reuses_stages = subtiles > 24;
+      stages = stages_beside(buffer_reuses_stages ? 0 : round_up(subtiles, cluster_split) * subtile_bytes);
+    } else {
+      const int slot = config.consumer_warps() * subtile_bytes;
+      const bool costs_a_stage = stages_beside(2 * slot) < smaller(stages_beside(slot), 5);
+      second_buffer = config.holds_results() && !costs_a_stage ? slot : 0;
+      stages = stages_beside(slot + second_buffer);
+    }
+    buffer_offset = buffer_reuses_stages ? 0 : stages * stage_bytes;
+  }
+
+  int b_offset;
+};
+
+}  // namespace gpukit::detail::hopper

@@ -1,0 +1,102 @@
+// The Hopper kernel's scheduler for one matrix or a batch. With n clusters in the grid, each takes every nth tile of
+// the order. The main loop and the epilogue know only its work tiles.
+#pragma once
+
+#include <gpukit/gemm/problem/epilogues.hpp>
+#include <gpukit/gemm/problem/tile_config.hpp>
+#include <gpukit/gemm/scheduler/split.hpp>
+#include <gpukit/tile/hopper/cluster.hpp>
+#include <gpukit/tile/order.hpp>
+
+namespace gpukit::detail::hopper {
+
+/// How C is cut into tiles, and K into parts.
+struct tiling {
+  step_partition steps;
+  int rows;
+  int columns;
+  /// No tile starts after this row and this column. TMA fills in what lies outside a matrix four times slower than it
+  /// loads, so a tile at the edge is moved back inside.
+  int last_row;
+  int last_column;
+  /// The order counts a cluster's tiles as one.
+  tile::order order;
+};
+
+struct grid_shape {
+  /// The grid's first blocks only prefetch the first K tiles into L2, on SMs that the others leave idle. When the prior
+  /// kernel leaves SMs idle too, PDL starts these blocks while it still runs.
+  int prefetch_blocks;
+  /// The clusters that compute tiles.
+  int clusters;
+  /// No SM is idle, so the consumer warps prefetch the first K tiles into L2.
+  bool consumers_prefetch;
+  /// The part of the tile order that this launch computes.
+  int first_tile;
+  int end_tile;
+};
+
+/// One tile of C, whose window is what lies in C and in no other tile, and the part of K to sum for it.
+struct work_tile : output_window {
+  int split;
+  step_range steps;
+  /// Whether it is the first or the last of this block's tiles.
+  bool is_first;
+  bool is_last;
+
+  [[nodiscard]] GPUKIT_DEVICE position at(int row_in_tile, int column_in_tile) const {
+    return {row + row_in_tile, column + column_in_tile, batch};
+  }
+};
+
+#if GPUKIT_HOPPER_DEVICE
+
+template <class Arguments>
+class dense_scheduler {
+ public:
+  GPUKIT_DEVICE explicit dense_scheduler(const Arguments& given)
+      : given_(given),
+        index_(given.grid.first_tile +
+               given.cluster.size.divide(static_cast<int>(blockIdx.x) - given.grid.prefetch_blocks).quotient),
+        tile_(find_tile()) {}
+
+  /// Every cluster has a first tile. Saying so spares a kernel's start the test.
+  [[nodiscard]] GPUKIT_DEVICE bool has_tile() const { return has_tile_; }
+  [[nodiscard]] GPUKIT_DEVICE work_tile tile() const { return tile_; }
+
+  /// Finding the next tile takes several hundred clocks.
+  GPUKIT_DEVICE void advance() {
+    index_ += given_.grid.clusters;
+    has_tile_ = index_ < given_.grid.end_tile;
+    if (has_tile_) tile_ = find_tile();
+  }
+
+ private:
+  [[nodiscard]] GPUKIT_DEVICE work_tile find_tile() const {
+    const tiling& tiles = given_.tiles;
+    const cluster_place place(given_.cluster);
+    const tile::index found = tiles.order[index_];
+    const int row = (found.row * given_.cluster.along_m.count + place.row()) * tiles.rows;
+    const int column = (found.column * given_.cluster.along_n.count + place.column()) * tiles.columns;
+    const int moved_row = smaller(row, tiles.last_row);
+    const int moved_column = smaller(column, tiles.last_column);
+    return {{moved_row,
+             moved_column,
+             found.batch,
+             {row - moved_row, smaller(static_cast<int>(given_.result.m()) - moved_row, tiles.rows)},
+             {column - moved_column, smaller(static_cast<int>(given_.result.n()) - moved_column, tiles.columns)}},
+            found.split,
+            tiles.steps[found.split * given_.cluster.parts.value() + place.part()],
+            index_ < given_.grid.first_tile + given_.grid.clusters,
+            index_ + given_.grid.clusters >= given_.grid.end_tile};
+  }
+
+  const Arguments& given_;
+  int index_;
+  work_tile tile_;
+  bool has_tile_ = true;
+};
+
+#endif
+
+}  // namespace gpukit::detail::hopper

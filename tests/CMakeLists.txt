@@ -83,7 +83,7 @@ if(GPUKIT_SANITIZE AND TARGET simulator-checks-sim)
     target_compile_options(${name}-sim PRIVATE -fno-sanitize=alignment)
   endforeach()
   # These compile the same code again for many types and layouts. The other tests of GEMM and tiles have UBSan.
-  foreach(name gemm-epilogue gemm-fold gemm-half gemm-numbers gemm-types tile-attention)
+  foreach(name gemm-epilogue gemm-fold gemm-gate gemm-half gemm-numbers gemm-types tile-attention)
     target_compile_options(${name}-sim PRIVATE -fno-sanitize=undefined)
   endforeach()
 endif()

@@ -72,7 +72,7 @@ class arena {
     reference_ = library_->reference({given.m(), given.n(), given.k()});
   }
 
-  void call_reference() { reference_({a_.data(), b_.data(), c_.data(), nullptr}); }
+  void call_reference() { reference_({a_.data(), b_.data(), c_.data(), nullptr, c_.data()}); }
   void call_custom() {
     custom_hgemm(a_.data(), b_.data(), c_.data(), given_.m(), given_.n(), given_.k());
     check(api::take_pending_error(), "launching the custom kernel");

@@ -14,6 +14,14 @@ succeeds "$bench" gemm --set types && prints "rcr int8" && does_not_print skippe
 succeeds "$bench" gemm --set types --vendor iluvatar && prints "iluvatar has no double"
 succeeds "$bench" gemm --shape 8x8x8 --mode single sustained --kernel fma && prints "tiled fma"
 succeeds "$bench" gemm --shape 72x40x136 --arch 90 --kernel hopper && prints "simulated nvidia Hopper" && prints "hopper wgmma"
+for more in "--add in-place" "--add apart --float-output" "--add in-place --type int8" "--epilogue swiglu"; do
+  # shellcheck disable=SC2086
+  succeeds "$bench" gemm --shape 72x40x136 --batch 2 --arch 90 --plans 2 $more && does_not_print WRONG
+done
+succeeds "$bench" gemm --set beta --list && prints "8192x8192x512 crr to float +C" && prints "weight gradient"
+succeeds "$bench" gemm --set swiglu --list && prints "rcr swiglu"
+fails "$bench" gemm --epilogue swiglu --add apart && prints "without --float-output and --add"
+fails "$bench" gemm --float-output --layout rrr && prints "a float C only as crr"
 fails "$bench" gemm --arch 90 --vendor metax && prints "--vendor is metax"
 fails "$bench" gemm --arch 70 && prints "unknown --arch '70'"
 

@@ -37,6 +37,8 @@ if (($# == 1)); then
   call gemm.hpp 'gemm(matrix<float>(), matrix<float>(), matrix<half>())' && one_error "unsupported types"
   call gemm.hpp 'gemm(matrix<int>(), matrix<int>(), matrix<int>())' && one_error "unsupported types"
   call gemm.hpp 'gemm(matrix<float>(), matrix<float>(), matrix<const float>())' && one_error "const"
+  call gemm.hpp 'gemm(1, matrix<half>(), matrix<half>(), 1, matrix<float>(), matrix<half>())' && one_error "the same element type"
+  call gemm.hpp 'gated(matrix<half>(), transposed(matrix<half>()))' && one_error "the same layout"
   call reduce.hpp 'sum(array<double>, 8, array<double>)' && one_error "fp64"
   call copy.hpp 'copy(array<float>, 8, array<double>)' && one_error "no fp64"
   kernel block/gemm_tile.hpp 'block::gemm_tile<vendor::metax, float, 256, 256, 16, 2048> tile' && one_error "limit"

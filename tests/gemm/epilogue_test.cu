@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <gpukit/gemm.hpp>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "gemm/trial.hpp"
@@ -89,8 +90,9 @@ TEST_CASE("a column-major C keeps its rows and columns for the epilogue") {
 
 TEST_CASE("a block's later tiles get the epilogue too, when GELU comes last") {
   GPUKIT_NEEDS_HOPPER();
-  const test::gemm_case given =
-      test::case_of_many_tiles(GENERATE(72, 264));  // fewer steps than a tile has boxes, and more
+  // Fewer steps than a tile has boxes, and more.
+  const auto [k, beta] = GENERATE(std::pair{72, 0}, std::pair{264, 0}, std::pair{136, 1});
+  const test::gemm_case given = test::case_of_many_tiles(k, beta);
   std::vector<half> bias(given.n);
   for (std::size_t column = 0; column < bias.size(); ++column) bias[column] = half(static_cast<float>(column % 7) - 3);
   test::guarded<half> bias_on_device(bias);
@@ -99,6 +101,11 @@ TEST_CASE("a block's later tiles get the epilogue too, when GELU comes last") {
       [&](double value, position at) { return exact_gelu(value + static_cast<float>(bias[at.column])); });
   trial.check_with_several_tiles_per_block(
       gpukit::gemm_options().epilogue(gpukit::op::chain(gpukit::op::bias(bias_on_device.data()), gpukit::op::gelu{})));
+}
+
+TEST_CASE("a kernel with an epilogue takes A and B in either layout") {
+  test::gemm_case given = test::ragged_case();
+  check_bias_and_gelu<test::trial<native, half, half, by_columns, by_columns, by_rows>>(given);
 }
 
 TEST_CASE("relu passes NaN on") {
@@ -115,4 +122,26 @@ TEST_CASE("gelu is accurate in both tails") {
     INFO(inputs[index]);
     CHECK(std::abs(results[index] - expected) <= 1e-5 * std::abs(expected));
   }
+}
+
+TEST_CASE("silu and both forms of gelu_erf are accurate, and right for values that are not finite") {
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  std::vector<float> inputs{-1e30F, -100, -1e-3F, 1e-3F, 100, 1e30F};
+  for (int step = -200; step <= 200; ++step) inputs.push_back(static_cast<float>(step) / 16);
+  const auto check = [&](auto function, auto exact, double absolute_error) {
+    const std::vector<float> results = applied(function, inputs);
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+      const double expected = exact(inputs[index]);
+      INFO(inputs[index]);
+      CHECK(std::abs(results[index] - expected) <= 2e-5 * std::abs(expected) + absolute_error);
+    }
+    const std::vector<float> edges = applied(function, {-infinity, infinity, std::numeric_limits<float>::quiet_NaN()});
+    CHECK(edges[0] == 0);
+    CHECK(edges[1] == infinity);
+    CHECK(std::isnan(edges[2]));
+  };
+  const auto gelu_erf = [](double x) { return x / 2 * std::erfc(-x / std::sqrt(2.0)); };
+  check(gpukit::op::silu{}, [](double x) { return x / (1 + std::exp(-x)); }, 1e-35);
+  check(gpukit::op::gelu_erf{}, gelu_erf, 1e-35);
+  check(gpukit::detail::coarse_gelu_erf{}, gelu_erf, 1e-6);
 }

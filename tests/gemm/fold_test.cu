@@ -1,9 +1,12 @@
-// A batch that shares an operand becomes one product.
+// Batches of one level and of two. One that shares an operand becomes one product.
+#include <algorithm>
 #include <cstdint>
 #include <gpukit/gemm.hpp>
 #include <tuple>
 #include <vector>
 
+#include "gemm/exact.hpp"
+#include "gemm/hopper_plans.hpp"
 #include "support/catch.hpp"
 #include "support/guarded.hpp"
 #include "support/vendors.hpp"
@@ -13,12 +16,7 @@ namespace {
 using gpukit::half;
 using gpukit::layout;
 using gpukit::position;
-
-struct add_position {
-  __host__ __device__ float operator()(float value, position at) const {
-    return value + static_cast<float>(at.row + 100 * at.column + 10000 * at.batch);
-  }
-};
+using test::add_position;
 
 /// How a batch of row-major matrices lies in memory.
 enum class spacing : std::uint8_t { stacked, interleaved, apart };
@@ -84,6 +82,49 @@ gpukit::gemm_plan check_batch(bool shares_b, position c_size, std::int64_t k, sp
   return gpukit::plan_gemm(a.in(a_memory), b.in(b_memory), c.in(c_memory), settings);
 }
 
+struct extents {
+  std::int64_t m;
+  std::int64_t n;
+  std::int64_t k;
+};
+
+/// D = A·B - C with the caller's positions added, where each view has its own levels.
+class two_level_trial {
+ public:
+  two_level_trial(extents size, test::levels of_a, test::levels of_b, test::levels of_c, test::levels of_d)
+      : a_(size.m, size.k, of_a, values::a),
+        b_(size.k, size.n, of_b, values::b),
+        c_(size.m, size.n, of_c, values::c),
+        d_(size.m, size.n, of_d, values::c),
+        expected_(size.m, size.n, of_d, [this, sums = values(size.k)](position at) {
+          return add_position{}(sums.sum(at.row, a_.stored_batch(at.batch), at.column, b_.stored_batch(at.batch)) -
+                                    values::c({at.row, at.column, c_.stored_batch(at.batch)}),
+                                at);
+        }) {}
+
+  std::vector<gpukit::gemm_plan> plans() {
+    return gpukit::gemm_plans(1, a_.view(), b_.view(), -1, c_.view(), d_.view(), options());
+  }
+
+  void check(const gpukit::gemm_plan& plan) {
+    INFO(plan);
+    d_.restore();
+    gpukit::gemm(1, a_.view(), b_.view(), -1, c_.view(), d_.view(), options().plan(plan));
+    REQUIRE(d_.count_differences(expected_) == 0);
+  }
+
+ private:
+  using values = test::exact_values;
+
+  static gpukit::basic_gemm_options<add_position> options() { return gpukit::gemm_options().epilogue(add_position{}); }
+
+  test::exact_batch<half, layout::row_major> a_;
+  test::exact_batch<half, layout::row_major> b_;
+  test::exact_batch<float, layout::row_major> c_;
+  test::exact_batch<float, layout::row_major> d_;
+  test::exact_batch<float, layout::row_major> expected_;
+};
+
 /// Large enough beside the device's L2 that copying the other operand and C pays.
 constexpr std::int64_t side = test::on_gpu ? 2048 : 128;
 
@@ -138,17 +179,49 @@ TEST_CASE("thin matrices that the strides do not fold pass through scratch, if t
   CHECK(plan_with(gpukit::gemm_options().scratch({})).scratch_bytes == 0);
 }
 
-TEST_CASE("a batch of batches is refused before anything is written") {
+TEST_CASE("two levels are right, with the inner counting fastest, whichever of them A, B and C share") {
+  const int sharing = GENERATE(range(0, 16));
+  const bool is_thin = GENERATE(false, true);  // then what the strides do not fold passes through scratch
+  CAPTURE(sharing, is_thin);
+  const auto with = [](int bits) { return test::levels{3, 2, (bits & 1) != 0, (bits & 2) != 0}; };
+  two_level_trial trial(is_thin ? extents{1, side, side} : extents{20, 24, 40}, with(sharing), with(sharing >> 2),
+                        with(sharing % 3), with(0));
+  trial.check(trial.plans().front());
+}
+
+TEST_CASE("every plan is right for two levels, also where it repacks them") {
+  test::levels apart{2, 3};
+  apart.padding = GENERATE(0, 1);
+  two_level_trial trial({40, 72, 200}, apart, apart, apart, {2, 3});
+  std::vector<gpukit::gemm_plan> plans = trial.plans();
+  const auto is_hopper = [](const gpukit::gemm_plan& plan) { return plan.kernel == gpukit::gemm_kernel::hopper; };
+  plans.erase(std::remove_if(plans.begin(), plans.end(), is_hopper), plans.end());
+  for (const gpukit::gemm_plan& plan : plans) trial.check(plan);
+  if (!test::has_hopper()) return;
+  for (const gpukit::gemm_plan& plan : test::draw_hopper_plans<half>(1, 200)) trial.check(plan);
+}
+
+TEST_CASE("a block's later tiles find their place in both levels") {
+  GPUKIT_NEEDS_HOPPER();
+  if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no config that holds results");
+  const test::levels many{gpukit::current_device_properties().multiprocessors / 2 + 1, 3};
+  two_level_trial({128, 256, 136}, many, many, many, many).check({gpukit::gemm_kernel::hopper, 128, 256});
+}
+
+TEST_CASE("levels that do not fit together are refused before anything is written") {
   auto c = test::guarded<float>::poisoned(24);
   const gpukit::device_buffer<half> a(24);
   const auto once = [](auto* data) { return gpukit::batched(gpukit::row_major(data, 2, 2), 2, 12); };
-  const auto twice = [](auto* data) {
-    return gpukit::batched(gpukit::batched(gpukit::row_major(data, 2, 2), 3, 4), 2, 12);
+  const auto twice = [](auto* data, int inner = 3, int outer_stride = 12) {
+    return gpukit::batched(gpukit::batched(gpukit::row_major(data, 2, 2), inner, 4), 6 / inner, outer_stride);
   };
-  const auto options = gpukit::gemm_options().epilogue(add_position{});
-  CHECK_THROWS_WITH(gpukit::gemm(once(a.data()), twice(a.data()), once(c.data()), options),
-                    test::mentions("B is a batch of batches"));
-  CHECK_THROWS_WITH(gpukit::gemm(once(a.data()), once(a.data()), twice(c.data()), options),
-                    test::mentions("C is a batch of batches"));
+  const auto refuses = [&](auto left, auto right, auto result, const char* message) {
+    CHECK_THROWS_WITH(gpukit::gemm(left, right, result, gpukit::gemm_options().epilogue(add_position{})),
+                      test::mentions(message));
+  };
+  refuses(once(a.data()), twice(a.data()), twice(c.data()), "A has a batch count of 2, but C has 6 in its two levels");
+  refuses(twice(a.data()), twice(a.data(), 2, 8), twice(c.data()),
+          "B has 3 batches of 2 matrices, but the call has 2 of 3");
+  refuses(twice(a.data()), twice(a.data()), twice(c.data(), 3, 8), "batches overlap");
   CHECK(test::same_bits(c.read().front(), test::poison<float>()));
 }

@@ -13,13 +13,13 @@ namespace test {
 
 /// For each config of the kernel: its largest tile without a cluster, and then pairs of a plan with multicast and one
 /// that splits K. A GPU gets a pair for each width, and the simulator a single pair.
-template <class Input>
+template <class Input, bool IsGated = false>
 std::vector<gpukit::gemm_plan> draw_hopper_plans(std::uint64_t seed, std::int64_t k) {
   std::mt19937_64 random(seed);
   const auto from_1_to = [&](std::int64_t most) { return static_cast<int>(1 + random() % most); };
   const std::int64_t steps = gpukit::detail::ceil_div(k * std::int64_t{sizeof(Input)}, 128);
   std::vector<gpukit::gemm_plan> plans;
-  for (const auto config : gpukit::detail::hopper::tile_configs<Input>()) {
+  for (const auto config : gpukit::detail::hopper::tile_configs<Input, IsGated>()) {
     const int widths = (config.max_n - config.min_n) / 16 + 1;
     plans.push_back({gpukit::gemm_kernel::hopper, config.m, config.max_n});
     for (int turn = 0; turn < (on_gpu ? 2 * widths : 2); ++turn) {

@@ -57,11 +57,35 @@ TEST_CASE("results that wait in registers leave during the next tile, in any thr
   if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no config that holds results");
   // One step, fewer than a tile has boxes to store, and more. With N not a multiple of 8, tiles leave both ways.
   const auto [n, k] = GENERATE(std::pair{264, 72}, std::pair{264, 40}, std::pair{260, 330});
-  test::gemm_case given = test::case_of_many_tiles(k, n);
+  test::gemm_case given = test::case_of_many_tiles(k, 0, n);
   trial many_tiles(given);
   for (const gemm_plan& plan : {gemm_plan{wgmma, 128, 256}, gemm_plan{wgmma, 128, 208, 2, 1}}) {
     REQUIRE(many_tiles.has_several_tiles_per_block(plan));
     test::in_every_order([&] { many_tiles.check(gemm_options().plan(plan)); });
+  }
+}
+
+TEST_CASE("C arrives during a tile's steps, in any thread order") {
+  GPUKIT_NEEDS_HOPPER();
+  if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no config that holds results");
+  const auto [n, k] = GENERATE(std::pair{264, 72}, std::pair{264, 40}, std::pair{260, 600});
+  test::gemm_case given = test::case_of_many_tiles(k, -1.5, n);
+  if (k == 72) given.apart = test::placement{16, 16};
+  trial many_tiles(given);
+  many_tiles.check(gemm_options().plan({wgmma, 128, 144, 2, 1}));
+  many_tiles.check(gemm_options().plan({wgmma, 64, 96}));
+  test::in_every_order([&] { many_tiles.check(gemm_options().plan({wgmma, 128, 256})); });
+}
+
+TEST_CASE("the product and C are rounded once, together") {
+  GPUKIT_NEEDS_HOPPER();
+  // The product is 2049, which a half cannot hold, and the result is 1.
+  auto a = half_matrix::of(136, 8, [](auto /*row*/, auto column) { return column == 0 ? 2042 : 1; });
+  auto b = half_matrix::filled(8, 264, 1);
+  for (const hopper::tile_config config : configs) {
+    auto c = half_matrix::filled(136, 264, -2048);
+    gpukit::gemm(1, a.view(), b.view(), 1, c.view(), gemm_options().plan({wgmma, config.m, config.max_n}));
+    CHECK(c.holds_only(1));
   }
 }
 

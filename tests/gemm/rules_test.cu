@@ -150,6 +150,18 @@ TEST_CASE("bad arguments are named, and C is untouched") {
   }
 }
 
+TEST_CASE("a separate D leaves C as it was, and may not overlap it in part") {
+  auto ones = half_matrix::filled(8, 8, 1);
+  auto both = half_matrix::filled(16, 8, 3);
+  const auto from_row = [&](int row) { return gpukit::submatrix(both.view(), row, 0, 8, 8); };
+  const auto multiply = [&](double beta, auto c, auto d) { gpukit::gemm(1, ones.view(), ones.view(), beta, c, d); };
+  CHECK_THROWS_WITH(multiply(2, from_row(0), from_row(7)), mentions("D overlaps C"));
+  CHECK_THROWS_WITH(multiply(2, both.view(), from_row(8)), mentions("C is 16x8, but D is 8x8"));
+  CHECK_THROWS_WITH(multiply(2, from_row(0), ones.view()), mentions("D overlaps A"));
+  multiply(2, from_row(0).as_const(), from_row(8));
+  CHECK(both.read() == half_matrix::of(16, 8, [](auto row, auto /*column*/) { return row < 8 ? 3 : 14; }).read());
+}
+
 TEST_CASE("host memory is refused by name, unless the call does not read it") {
   if (!test::refuses_host_memory()) GPUKIT_SKIP("this runtime cannot tell host memory, or the device can address it");
   auto ones = half_matrix::filled(8, 8, 1);

@@ -7,6 +7,7 @@
 #include <functional>
 #include <gpukit/gemm.hpp>
 #include <limits>
+#include <optional>
 #include <random>
 #include <string>
 #include <vector>
@@ -34,6 +35,8 @@ struct gemm_case {
   placement b = {};
   placement c = {};
   bool allows_tf32 = false;
+  /// Where C lies if it is not D, which then lies as `c` says.
+  std::optional<placement> apart = {};
 
   [[nodiscard]] std::string text() const {
     using gpukit::detail::join;
@@ -42,7 +45,7 @@ struct gemm_case {
                   place.shared ? " shared" : "");
     };
     return join(batches, " of ", m, "x", n, "x", k, ", alpha ", alpha, ", beta ", beta, ", A", of(a), ", B", of(b),
-                ", C", of(c));
+                ", D", of(c), apart ? ", C" + of(*apart) : "");
   }
 };
 
@@ -58,8 +61,17 @@ inline gemm_case draw_case(std::mt19937_64& random, std::int64_t longest, bool i
     return below(2) == 0 ? placement{16 * below(3), 16 * below(2), true, shared}
                          : placement{below(4), below(9), false, shared};
   };
-  return {side(),      side(),       side(),       below(4) == 0 ? 2 + below(2) : 1, scalar(1), scalar(0), place(true),
-          place(true), place(false), below(2) == 0};
+  return {side(),
+          side(),
+          side(),
+          below(4) == 0 ? 2 + below(2) : 1,
+          scalar(1),
+          scalar(0),
+          place(true),
+          place(true),
+          place(false),
+          below(2) == 0,
+          below(3) == 0 ? std::optional(place(true)) : std::nullopt};
 }
 
 /// The data of a case, and what C must hold afterwards.
@@ -73,12 +85,13 @@ class gemm_data {
       : given_(given),
         a_(given.m, given.k, given.batches, a_by_rows, given.a),
         b_(given.k, given.n, given.batches, b_by_rows, given.b),
-        c_(given.m, given.n, given.batches, c_by_rows, given.c) {
+        c_(given.m, given.n, given.batches, c_by_rows, given.c),
+        apart_(given.m, given.n, given.apart ? given.batches : 0, c_by_rows, given.apart.value_or(placement{})) {
     // What BLAS says is not read stays poisoned.
     std::mt19937_64 random(given.m * 31 + given.n * 17 + given.k);
     if (given.alpha != 0) a_.randomize(random);
     if (given.alpha != 0) b_.randomize(random);
-    if (given.beta != 0) c_.randomize(random);
+    if (given.beta != 0) (given.apart ? apart_ : c_).randomize(random);
     for (std::int64_t batch = 0; batch < given.batches; ++batch) multiply(batch);
   }
 
@@ -123,6 +136,7 @@ class gemm_data {
   stored_matrix<Input> a_;
   stored_matrix<Input> b_;
   stored_matrix<Output> c_;
+  stored_matrix<Output> apart_;
 
  private:
   /// The relative error of rounding to T, or a little more.
@@ -148,7 +162,7 @@ class gemm_data {
       }
       for (std::int64_t column = 0; column < n; ++column) {
         expected_.push_back(given_.alpha * sums[column] +
-                            (given_.beta != 0 ? given_.beta * c_[{row, column, batch}] : 0));
+                            (given_.beta != 0 ? given_.beta * (given_.apart ? apart_ : c_)[{row, column, batch}] : 0));
       }
     }
   }
@@ -168,12 +182,14 @@ class trial : public gemm_data<Input, Output> {
   explicit trial(const gemm_case& given)
       : gemm_data<Input, Output>(given, A == by_rows, B == by_rows, C == by_rows),
         a_on_device_(this->a_.upload()),
-        b_on_device_(this->b_.upload()) {}
+        b_on_device_(this->b_.upload()),
+        apart_on_device_(this->apart_.upload()) {}
 
   template <class Options = gpukit::gemm_options>
   std::vector<gpukit::gemm_plan> plans(const Options& options = {}) {
     guarded<Output> c = this->c_.upload();
-    return gpukit::gemm_plans<Vendor>(a(), b(), this->c_.template view<C>(c),
+    const auto d = this->c_.template view<C>(c);
+    return gpukit::gemm_plans<Vendor>(1, a(), b(), this->given_.beta, added_to(d), d,
                                       options.allow_tf32(this->given_.allows_tf32));
   }
 
@@ -183,9 +199,10 @@ class trial : public gemm_data<Input, Output> {
     guarded<Output> c = this->c_.upload();
     const auto c_view = this->c_.template view<C>(c);
     const auto settings = options.allow_tf32(given.allows_tf32);
-    const gpukit::gemm_plan plan = gpukit::plan_gemm<Vendor>(a(), b(), c_view, settings);
+    const gpukit::gemm_plan plan =
+        gpukit::plan_gemm<Vendor>(1, a(), b(), given.beta, added_to(c_view), c_view, settings);
     INFO(Vendor::name << ", " << given.text() << ": " << plan);
-    gpukit::gemm<Vendor>(given.alpha, a(), b(), given.beta, c_view, settings);
+    gpukit::gemm<Vendor>(given.alpha, a(), b(), given.beta, added_to(c_view), c_view, settings);
     this->compare(c.read(), std::is_same_v<Input, float> && given.allows_tf32);
   }
 
@@ -237,9 +254,13 @@ class trial : public gemm_data<Input, Output> {
  private:
   auto a() { return this->a_.template view<A>(a_on_device_); }
   auto b() { return this->b_.template view<B>(b_on_device_); }
+  auto added_to(gpukit::matrix_view<Output, C> d) {
+    return this->given_.apart ? this->apart_.template view<C>(apart_on_device_) : d;
+  }
 
   guarded<Input> a_on_device_;
   guarded<Input> b_on_device_;
+  guarded<Output> apart_on_device_;
 };
 
 /// Seeded cases, each with the planner's choice and with another plan.
@@ -255,8 +276,8 @@ void check_random_cases(std::uint64_t seed) {
 }
 
 /// A batch with more of the largest tiles than the device has SMs. Some tiles are whole, so TMA can store them.
-inline gemm_case case_of_many_tiles(std::int64_t k, std::int64_t n = 264) {
-  gemm_case given{136, n, k, gpukit::current_device_properties().multiprocessors / 2 + 1};
+inline gemm_case case_of_many_tiles(std::int64_t k, double beta = 0, std::int64_t n = 264) {
+  gemm_case given{136, n, k, gpukit::current_device_properties().multiprocessors / 2 + 1, 1, beta};
   given.allows_tf32 = true;
   return given;
 }

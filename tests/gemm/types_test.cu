@@ -4,6 +4,7 @@
 #include <tuple>
 #include <vector>
 
+#include "gemm/exact.hpp"
 #include "gemm/trial.hpp"
 
 namespace {
@@ -48,18 +49,34 @@ TEMPLATE_LIST_TEST_CASE("every plan is right for every type", "", trials) {
 
 TEMPLATE_LIST_TEST_CASE("blocks with several tiles are right for every type that wgmma takes", "", wgmma_trials) {
   GPUKIT_NEEDS_HOPPER();
-  TestType(test::case_of_many_tiles(136)).check_with_several_tiles_per_block();
+  TestType(test::case_of_many_tiles(136, 2)).check_with_several_tiles_per_block();
 }
 
 TEST_CASE("32-bit results are right when a tile has more steps than boxes to store") {
   GPUKIT_NEEDS_HOPPER();
-  trial<native, half, float, by_rows, by_rows, by_rows> many_tiles(test::case_of_many_tiles(700));
+  trial<native, half, float, by_rows, by_rows, by_rows> many_tiles(test::case_of_many_tiles(700, GENERATE(0, 1)));
   const gpukit::gemm_plan plan{gpukit::gemm_kernel::hopper, 128, 256};
   REQUIRE(many_tiles.has_several_tiles_per_block(plan));
   many_tiles.check(gpukit::gemm_options().plan(plan));
 }
 
 TEMPLATE_LIST_TEST_CASE("random cases are right for every type", "", trials) { test::check_random_cases<TestType>(7); }
+
+TEST_CASE("C and D may differ in layout") {
+  const test::exact_values values(150);
+  test::exact_batch<half, by_rows> a(70, 150, {}, test::exact_values::a);
+  test::exact_batch<half, by_rows> b(150, 40, {}, test::exact_values::b);
+  test::exact_batch<half, by_rows> c(70, 40, {}, test::exact_values::c);
+  test::exact_batch<half, by_columns> d(70, 40, {}, test::exact_values::c);
+  const test::exact_batch<half, by_columns> expected(
+      70, 40, {}, [&](gpukit::position at) { return values.sum(at.row, 0, at.column, 0) - test::exact_values::c(at); });
+  for (const gpukit::gemm_plan& plan : gpukit::gemm_plans(1, a.view(), b.view(), -1, c.view(), d.view())) {
+    INFO(plan);
+    d.restore();
+    gpukit::gemm(1, a.view(), b.view(), -1, c.view(), d.view(), gpukit::gemm_options().plan(plan));
+    REQUIRE(d.count_differences(expected) == 0);
+  }
+}
 
 TEST_CASE("float keeps all its bits unless TF32 is allowed") {
   constexpr int side = 256;

@@ -36,7 +36,8 @@ struct add_position {
 template <class Vendor, class Input, gpukit::layout Layout, class Output = gpukit::detail::accumulator_for<Input>>
 struct setup {
   using vendor = Vendor;
-  using problem = gpukit::detail::gemm_problem<Input, Output, Layout, Layout, add_position>;
+  using problem = gpukit::detail::gemm_problem<
+      Input, Layout, Layout, gpukit::detail::gemm_result<gpukit::detail::accumulator_for<Input>, Output, add_position>>;
 };
 
 #ifdef GPUKIT_SIMULATE
@@ -113,7 +114,7 @@ void check(int variant, const scenario& run) {
   const test::random_matrix<output, by_rows> c(run.m, run.n, run.batches, run.place, random);
   auto partial_sums = test::guarded<sum>::poisoned(run.splits > 1 ? run.splits * run.batches * run.m * run.n : 0);
   const problem_type problem{
-      {c.view, alpha, static_cast<sum>(run.beta), {}, {}, run.splits, partial_sums.data()}, a.view, b.view};
+      {c.view, c.view, alpha, static_cast<sum>(run.beta), {}, {}, {}, run.splits, partial_sums.data()}, a.view, b.view};
   gpukit::detail::launch_tiled<typename Setup::vendor>(problem, variant, {});
 
   const bool is_split = run.splits > 1;
@@ -190,7 +191,7 @@ TEST_CASE("an AMD chip without matrix cores still computes their plan") {
   using config = gpukit::detail::tiled_config<vendor::amd_cdna, half, missing_cores, 128, 128, 32, 256, 2, 1>;
   const gpukit::device_buffer<half> ones(std::vector<half>(70, 1.0F));
   auto c = test::guarded<float>::poisoned(1);
-  const setup<vendor::amd_cdna, half, by_rows>::problem problem{{gpukit::row_major(c.data(), 1, 1), 1, 0, {}},
+  const setup<vendor::amd_cdna, half, by_rows>::problem problem{{{}, gpukit::row_major(c.data(), 1, 1), 1, 0, {}},
                                                                 gpukit::row_major(ones.data(), 1, 70),
                                                                 gpukit::row_major(ones.data(), 70, 1)};
   gpukit::detail::launch_tiled_config<vendor::amd_cdna, config>(problem, {});
@@ -219,7 +220,7 @@ TEST_CASE("lines may lie more than 2^31 elements apart", "[huge]") {
   for_each_variant<vendor::native, std::int8_t>([&](int index, const tiled_variant& /*variant*/) {
     auto c = test::guarded<std::int32_t>::poisoned(4);
     const setup<vendor::native, std::int8_t, by_rows>::problem problem{
-        {gpukit::row_major(c.data(), 2, 2), 1, 0, {}}, both, both};
+        {{}, gpukit::row_major(c.data(), 2, 2), 1, 0, {}}, both, both};
     gpukit::detail::launch_tiled<vendor::native>(problem, index, {});
     CHECK(c.read() == std::vector<std::int32_t>{7, 10 - 1, 15 + 1, 22});  // with add_position
   });

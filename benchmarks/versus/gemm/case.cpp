@@ -37,12 +37,19 @@ element element_named(const std::string& name) {
   throw std::invalid_argument("there is no type called " + name);
 }
 
+const char* name_of(fusion epilogue) {
+  return std::array{"none", "bias-gelu", "swiglu"}.at(static_cast<std::size_t>(epilogue));
+}
+
+const char* name_of(addend adds) { return std::array{"none", "in-place", "apart"}.at(static_cast<std::size_t>(adds)); }
+
 std::int64_t gemm_case::input_size() const { return elements.at(static_cast<std::size_t>(type)).size; }
 
-double gemm_case::flops() const { return 2 * product(m, n) * product(k, batch); }
+double gemm_case::flops() const { return 2 * product(m, b_columns()) * product(k, batch); }
 
 double gemm_case::bytes() const {
-  return (product(m, k) + product(k, n)) * product(batch, input_size()) + product(m, n) * product(batch, output_size());
+  return (product(m, k) + product(k, b_columns())) * product(batch, input_size()) +
+         product(m, n) * product(batch, output_size()) * (adds == addend::apart ? 2 : 1);
 }
 
 double gemm_case::roofline_microseconds() const { return 4 + std::max(flops() / 700e6, bytes() / 2.8e6); }
@@ -53,7 +60,9 @@ std::string gemm_case::name() const {
   std::string text = batch == 1 ? shape() : fmt::format("{} of {}", batch, shape());
   if (layout != "rrr") text += " " + layout;
   if (type != element::half) text += std::string(" ") + name_of(type);
-  if (has_bias_gelu) text += " bias-gelu";
+  if (has_float_output) text += " to float";
+  if (adds != addend::none) text += adds == addend::apart ? " +C to D" : " +C";
+  if (epilogue != fusion::none) text += std::string(" ") + name_of(epilogue);
   if (!kernel.empty()) text += " " + kernel;
   return text;
 }

@@ -9,6 +9,12 @@ namespace bench::gemm {
 /// Of A and B. C has the same type, except that int8 sums into int32. tf32 is float with TF32 allowed.
 enum class element : std::uint8_t { half, bfloat16, fp32, tf32, fp64, int8 };
 
+/// What is done to the product. With SwiGLU, B is a gate of N columns and then as many of up.
+enum class fusion : std::uint8_t { none, bias_gelu, swiglu };
+
+/// Whether beta is 1, and if so whether the results go to C or to a D of their own.
+enum class addend : std::uint8_t { none, in_place, apart };
+
 struct gemm_case {
   std::int64_t m = 0;
   std::int64_t n = 0;
@@ -17,21 +23,27 @@ struct gemm_case {
   std::string layout = "rrr";
   element type = element::half;
   std::int64_t batch = 1;
-  bool has_bias_gelu = false;
+  fusion epilogue = fusion::none;
   /// As --kernel spells it. Empty leaves the choice to the planner.
   std::string kernel = {};
   /// Cases of one group get a summary of their own.
   std::string group = {};
   /// What real work has this shape.
   std::string origin = {};
+  addend adds = addend::none;
+  /// For inputs of half.
+  bool has_float_output = false;
 
+  [[nodiscard]] std::int64_t b_columns() const { return epilogue == fusion::swiglu ? 2 * n : n; }
   [[nodiscard]] std::int64_t a_stride() const { return layout[0] == 'r' ? k : m; }
-  [[nodiscard]] std::int64_t b_stride() const { return layout[1] == 'r' ? n : k; }
+  [[nodiscard]] std::int64_t b_stride() const { return layout[1] == 'r' ? b_columns() : k; }
   [[nodiscard]] std::int64_t c_stride() const { return layout[2] == 'r' ? n : m; }
   [[nodiscard]] std::int64_t input_size() const;
-  [[nodiscard]] std::int64_t output_size() const { return type == element::int8 ? 4 : input_size(); }
+  [[nodiscard]] std::int64_t output_size() const {
+    return type == element::int8 || has_float_output ? 4 : input_size();
+  }
   [[nodiscard]] double flops() const;
-  /// Of A, B and C together.
+  /// Of all its matrices together.
   [[nodiscard]] double bytes() const;
   /// At what a tuned library holds on an H100: 700 TFLOP/s, 2.8 TB/s, and 4 µs to start and end.
   [[nodiscard]] double roofline_microseconds() const;
@@ -46,6 +58,8 @@ struct gemm_case {
 
 const char* name_of(element type);
 element element_named(const std::string& name);
+const char* name_of(fusion epilogue);
+const char* name_of(addend adds);
 
 /// Throws unless `text` is MxNxK with positive sides.
 gemm_case parse_shape(const std::string& text);

@@ -28,13 +28,16 @@ std::vector<gemm_case> default_cases() {
 
 /// Each type, layout and epilogue costs seconds of compile time, so only plain half is here in every layout.
 void require_compiled(const gemm_case& problem) {
-  require(!problem.has_bias_gelu || problem.type == element::half,
-          "--epilogue bias-gelu is built for --type half only");
-  const bool has_every_layout = problem.type == element::half && !problem.has_bias_gelu;
-  require(
-      has_every_layout || problem.layout == usual_layout(problem.type),
-      fmt::format("--layout is {}, but this program has {} only as {} (the library has every layout)", problem.layout,
-                  problem.has_bias_gelu ? "bias-gelu" : name_of(problem.type), usual_layout(problem.type)));
+  const bool is_special = problem.epilogue != fusion::none || problem.has_float_output;
+  require(!is_special || problem.type == element::half, "--epilogue and --float-output are built for --type half only");
+  require(problem.epilogue == fusion::none || (!problem.has_float_output && problem.adds == addend::none),
+          "give --epilogue without --float-output and --add");
+  const char* const what = problem.epilogue != fusion::none ? name_of(problem.epilogue)
+                           : problem.has_float_output       ? "a float C"
+                                                            : name_of(problem.type);
+  require((problem.type == element::half && !is_special) || problem.layout == usual_layout(problem),
+          fmt::format("--layout is {}, but this program has {} only as {} (the library has every layout)",
+                      problem.layout, what, usual_layout(problem)));
 }
 
 class gemm_command : public command {
@@ -44,8 +47,8 @@ class gemm_command : public command {
         {"--set",
          &set_,
          "A list of cases; by default, those of standard that can be checked here",
-         {"standard", "mixed", "unaligned", "types"}},
-        option{"--seed", &seed_, "Of --set mixed"}.within({0, INT64_MAX}),
+         {"standard", "mixed", "unaligned", "types", "beta", "swiglu"}},
+        option{"--seed", &seed_, "Of --set mixed, beta and swiglu"}.within({0, INT64_MAX}),
         {"--mode",
          &modes_,
          "One or more; stream, mixed and single if not given",
@@ -56,7 +59,9 @@ class gemm_command : public command {
          {"rrr", "rcr", "crr", "ccr", "rrc", "rcc", "crc", "ccc"}},
         {"--type", &type_, "Of A and B; half if not given", {"half", "bfloat16", "float", "tf32", "double", "int8"}},
         option{"--batch", &batch_, "Matrices in a strided batch"}.within({1}),
-        {"--epilogue", &epilogue_, "Fused into the GEMM", {"bias-gelu"}},
+        {"--epilogue", &epilogue_, "Fused into the GEMM", {"bias-gelu", "swiglu"}},
+        {"--add", &add_, "Add C, with the results going to C or to a D apart from it", {"in-place", "apart"}},
+        {"--float-output", &has_float_output_, "Sum inputs of half into a C of float"},
         {"--kernel", &kernel_, "Force the best plan of this kernel", kernel_names()},
         {"--plans", &plan_count_, "Also time this many of the cheapest plans, and give the planner's regret"},
         {"--list", &only_list_, "Name the cases and run nothing"}};
@@ -74,7 +79,7 @@ class gemm_command : public command {
               problem.name() + " is too large: without cuBLAS the host checks the result, up to 5e9 FLOPs");
     }
     if (!set_.empty()) results.summary.emplace_back("set", set_);
-    if (set_ == "mixed") results.summary.emplace_back("seed", seed_);
+    if (set_ == "mixed" || set_ == "beta" || set_ == "swiglu") results.summary.emplace_back("seed", seed_);
     return run_cases(cases, chosen_modes(), results);
   }
 
@@ -105,6 +110,8 @@ class gemm_command : public command {
 
   [[nodiscard]] std::vector<gemm_case> named_cases() const {
     if (set_ == "mixed") return mixed_set(seed_);
+    if (set_ == "beta") return beta_set(seed_);
+    if (set_ == "swiglu") return swiglu_set(seed_);
     if (set_ == "unaligned") return unaligned_set();
     if (set_ == "types") return types_set(is_simulated ? 128 : has_cublas ? 4096 : 1024);
     if (set_ == "standard") return standard_set();
@@ -118,16 +125,20 @@ class gemm_command : public command {
     require(shapes_.empty() || set_.empty(), "give --shape or --set, not both");
     std::vector<gemm_case> cases = named_cases();
     if (set_ == "types") {
-      require(layout_.empty() && type_.empty() && epilogue_.empty() && kernel_.empty() && batch_ == 1,
+      require(layout_.empty() && type_.empty() && epilogue_.empty() && kernel_.empty() && batch_ == 1 && add_.empty() &&
+                  !has_float_output_,
               "--set types chooses its own layouts, types, batches, epilogues and kernels");
       return cases;
     }
     for (gemm_case& problem : cases) {
       if (!type_.empty()) problem.type = element_named(type_);
-      if (problem.type != element::half || !epilogue_.empty()) problem.layout = usual_layout(problem.type);
+      if (!epilogue_.empty()) problem.epilogue = epilogue_ == "swiglu" ? fusion::swiglu : fusion::bias_gelu;
+      if (!add_.empty()) problem.adds = add_ == "apart" ? addend::apart : addend::in_place;
+      problem.has_float_output |= has_float_output_;
+      if (problem.type != element::half || !epilogue_.empty() || has_float_output_)
+        problem.layout = usual_layout(problem);
       if (!layout_.empty()) problem.layout = layout_;
       problem.batch = batch_;
-      problem.has_bias_gelu = !epilogue_.empty();
       problem.kernel = kernel_;
       require_compiled(problem);
     }
@@ -153,6 +164,8 @@ class gemm_command : public command {
   std::string type_;
   int batch_ = 1;
   std::string epilogue_;
+  std::string add_;
+  bool has_float_output_ = false;
   std::string kernel_;
   int plan_count_ = 0;
   bool only_list_ = false;

@@ -34,10 +34,13 @@ gpukit::measure_options trial_options(timing_mode mode, int rounds, gpukit::stre
       .time_limit(milliseconds(rounds * rounds));
 }
 
-gpukit::contender checked(std::string name, gemm_call call, gemm_data& data, double* error = nullptr) {
-  return {std::move(name),
-          [&data, call = std::move(call)](gpukit::stream_ref, std::int64_t index) { call(data.for_call(index)); },
-          [&data, error] {
+gpukit::contender checked(std::string name, const gemm_call& call, gemm_data& data, double* error = nullptr) {
+  return {std::move(name), [&data, call](gpukit::stream_ref, std::int64_t index) { call(data.for_call(index)); },
+          [&data, call, error] {
+            if (data.problem().adds == addend::in_place) {  // earlier calls have added to C
+              data.reset_output();
+              call(data.for_call(0));
+            }
             const double found = data.take_error();
             if (error != nullptr) *error = found;
             return found <= data.tolerance();
@@ -78,9 +81,10 @@ std::vector<gpukit::contender> tuned_peers(peer_library& library, gemm_data& dat
 class entry {
  public:
   entry(const gemm_case& problem, peer_library& library, gpukit::stream_ref stream) : data_(problem, stream) {
-    const auto make = problem.has_bias_gelu           ? bias_gelu_subject
-                      : problem.type == element::half ? half_subject
-                                                      : other_type_subject;
+    const auto make = problem.epilogue == fusion::bias_gelu                            ? bias_gelu_subject
+                      : problem.epilogue == fusion::swiglu || problem.has_float_output ? layer_subject
+                      : problem.type == element::half                                  ? half_subject
+                                                                                       : other_type_subject;
     subject_ = make(problem, data_.for_call(0), stream);
     if (!problem.kernel.empty()) keep_only(problem.kernel);
     library.compute_reference(data_);
@@ -139,6 +143,17 @@ class entry {
   std::optional<gpukit::gemm_plan> forced_;
 };
 
+std::optional<gemm_case> plainer(gemm_case problem) {
+  if (problem.adds == addend::apart) {
+    problem.adds = addend::in_place;
+    return problem;
+  }
+  if (problem.epilogue != fusion::bias_gelu && problem.type != element::bfloat16) return std::nullopt;
+  problem.type = element::half;
+  problem.epilogue = fusion::none;
+  return problem;
+}
+
 }  // namespace
 
 const rival* outcome::fastest_peer() const {
@@ -170,12 +185,8 @@ std::vector<outcome> run_contest(const gemm_case& problem, const std::vector<tim
   field.insert(field.begin(), ours.contender(&error));
 
   std::optional<entry> plain;
-  if (problem.has_bias_gelu || problem.type == element::bfloat16) {
-    gemm_case in_half = problem;
-    in_half.type = element::half;
-    in_half.has_bias_gelu = false;
-    field.push_back(plain.emplace(in_half, library, stream).contender());
-  }
+  if (const std::optional<gemm_case> other = plainer(problem))
+    field.push_back(plain.emplace(*other, library, stream).contender());
 
   std::vector<outcome> outcomes;
   for (const timing_mode mode : modes) {

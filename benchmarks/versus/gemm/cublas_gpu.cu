@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "versus/gemm/peer.hpp"
+#include "versus/gemm/swiglu_kernel.hpp"
 
 namespace bench::gemm {
 namespace {
@@ -40,7 +41,7 @@ struct blas_types {
   cudaDataType output;
   cublasComputeType_t compute;
   cudaDataType scale = CUDA_R_32F;
-  const void* zero = &zero_and_one<float>.front();
+  const void* beta = &zero_and_one<float>.front();
   const void* one = &zero_and_one<float>.back();
 };
 
@@ -78,6 +79,8 @@ struct blas_problem {
         is_swapped(problem.layout[2] == 'r'),
         k(static_cast<int>(problem.k)),
         batch(static_cast<int>(problem.batch)) {
+    if (problem.has_float_output) types.output = CUDA_R_32F;
+    if (problem.adds != addend::none) types.beta = types.one;
     const auto describe = [&](char layout, std::int64_t line_length, std::int64_t elements) {
       return blas_matrix{layout == problem.layout[2] ? CUBLAS_OP_N : CUBLAS_OP_T, static_cast<int>(line_length),
                          static_cast<int>(elements / line_length)};
@@ -148,31 +151,53 @@ class cublas : public peer_library {
   }
 
   gemm_call reference(const gemm_case& problem) override {
-    const std::vector<gemm_call> calls = problem.has_bias_gelu ? lt_algorithms(problem) : std::vector{gemm_ex(problem)};
+    if (problem.epilogue == fusion::swiglu) return peers(problem).back().algorithms.front();
+    const std::vector<gemm_call> calls =
+        problem.epilogue == fusion::bias_gelu ? lt_algorithms(problem) : std::vector{gemm_ex(problem)};
     if (calls.empty()) throw std::runtime_error("cuBLASLt has no algorithm for it, so there is no reference");
     return calls.front();
   }
 
-  /// cublasGemmEx has no epilogue.
+  /// cublasGemmEx has no epilogue and no D.
   std::vector<peer> peers(const gemm_case& problem) override {
+    if (problem.epilogue == fusion::swiglu) return with_swiglu_kernel(problem);
     std::vector<peer> found{{"cuBLASLt", lt_algorithms(problem)}};
-    if (!problem.has_bias_gelu) found.push_back({"cuBLAS", {gemm_ex(problem)}});
+    if (problem.epilogue == fusion::none && problem.adds != addend::apart)
+      found.push_back({"cuBLAS", {gemm_ex(problem)}});
     return found;
   }
 
  private:
+  /// One GEMM writes both products. They go to the same place in every call, so they stay in L2 if they fit.
+  std::vector<peer> with_swiglu_kernel(const gemm_case& problem) {
+    const gemm_case both{problem.m, problem.b_columns(), problem.k, problem.layout, problem.type, problem.batch};
+    if (products_.size() < both.batch * both.m * both.n) {
+      products_ = gpukit::device_buffer<gpukit::half>(both.batch * both.m * both.n);
+    }
+    std::vector<peer> found = peers(both);
+    for (peer& each : found) {
+      for (gemm_call& algorithm : each.algorithms) {
+        algorithm = [this, multiply = algorithm, rows = problem.batch * problem.m, n = problem.n](const operands& on) {
+          multiply({on.a, on.b, products_.data(), nullptr, products_.data()});
+          apply_swiglu(products_.data(), rows, n, static_cast<gpukit::half*>(on.c), stream_);
+        };
+      }
+    }
+    return found;
+  }
+
   gemm_call gemm_ex(const gemm_case& problem) {
     return [handle = handle_.get(), blas = blas_problem(problem)](const operands& on) {
       const auto& [types, is_swapped, k, batch, left, right, result] = blas;
       if (batch == 1) {
         check(cublasGemmEx(handle, left.operation, right.operation, result.rows, result.columns, k, types.one,
                            blas.left_of(on), types.input, left.rows, blas.right_of(on), types.input, right.rows,
-                           types.zero, on.c, types.output, result.rows, types.compute, CUBLAS_GEMM_DEFAULT),
+                           types.beta, on.c, types.output, result.rows, types.compute, CUBLAS_GEMM_DEFAULT),
               "cublasGemmEx");
       } else {
         check(cublasGemmStridedBatchedEx(handle, left.operation, right.operation, result.rows, result.columns, k,
                                          types.one, blas.left_of(on), types.input, left.rows, left.size(),
-                                         blas.right_of(on), types.input, right.rows, right.size(), types.zero, on.c,
+                                         blas.right_of(on), types.input, right.rows, right.size(), types.beta, on.c,
                                          types.output, result.rows, result.size(), batch, types.compute,
                                          CUBLAS_GEMM_DEFAULT),
               "cublasGemmStridedBatchedEx");
@@ -182,7 +207,7 @@ class cublas : public peer_library {
 
   std::vector<gemm_call> lt_algorithms(const gemm_case& problem) {
     const blas_problem blas(problem);
-    const lt_problem lt(blas, problem.has_bias_gelu);
+    const lt_problem lt(blas, problem.epilogue == fusion::bias_gelu);
     std::vector<cublasLtMatmulHeuristicResult_t> offers(heuristics);
     int count = 0;
     const cublasStatus_t status = cublasLtMatmulAlgoGetHeuristic(lt_handle_.get(), lt.operation.get(), lt.left.get(),
@@ -197,7 +222,7 @@ class cublas : public peer_library {
       calls.emplace_back([this, blas, lt, algorithm = offer.algo](const operands& on) {
         if (on.bias != nullptr) lt.set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, on.bias);
         check(cublasLtMatmul(lt_handle_.get(), lt.operation.get(), blas.types.one, blas.left_of(on), lt.left.get(),
-                             blas.right_of(on), lt.right.get(), blas.types.zero, on.c, lt.result.get(), on.c,
+                             blas.right_of(on), lt.right.get(), blas.types.beta, on.added, lt.result.get(), on.c,
                              lt.result.get(), &algorithm, workspace_.data(), workspace_bytes, stream_.get()),
               "cublasLtMatmul");
       });
@@ -211,6 +236,7 @@ class cublas : public peer_library {
   shared_handle<cublasLtMatmulPreference_t> preference_ =
       make_handle(cublasLtMatmulPreferenceDestroy, cublasLtMatmulPreferenceCreate);
   gpukit::device_buffer<std::byte> workspace_{workspace_bytes};
+  gpukit::device_buffer<gpukit::half> products_;
 };
 
 }  // namespace

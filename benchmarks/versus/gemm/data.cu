@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <gpukit/copy.hpp>
 #include <stdexcept>
 #include <type_traits>
 #include <vector>
@@ -44,9 +45,12 @@ std::int64_t set_bytes(const gemm_case& problem, std::int64_t elements, std::int
   return gpukit::detail::round_up(problem.batch * elements * element_size, 256);
 }
 
+/// A product of two values from [-1, 1) has a standard deviation of a third.
+float typical_sum(const gemm_case& problem) { return std::sqrt(static_cast<float>(problem.k)) / 3; }
+
 template <class T>
-void fill(gpukit::device_buffer<std::byte>& memory, std::uint64_t seed, gpukit::stream_ref stream) {
-  const float bound = std::is_integral_v<T> ? 128 : 1;
+void fill(gpukit::device_buffer<std::byte>& memory, std::uint64_t seed, gpukit::stream_ref stream, float scale = 1) {
+  const float bound = std::is_integral_v<T> ? 128 * scale : scale;
   fill_uniform(reinterpret_cast<T*>(memory.data()), memory.size() / std::int64_t{sizeof(T)}, seed, -bound, bound,
                stream);
 }
@@ -58,38 +62,43 @@ gemm_data::gemm_data(const gemm_case& problem, gpukit::stream_ref stream)
       stream_(stream),
       sets_(count_sets(problem)),
       a_(sets_ * set_bytes(problem, problem.m * problem.k, problem.input_size())),
-      b_(sets_ * set_bytes(problem, problem.k * problem.n, problem.input_size())),
+      b_(sets_ * set_bytes(problem, problem.k * problem.b_columns(), problem.input_size())),
       c_(sets_ * set_bytes(problem, problem.m * problem.n, problem.output_size())),
+      added_(problem.adds == addend::none ? 0 : c_.size()),
       expected_(c_.size() / sets_),
-      bias_(problem.has_bias_gelu ? problem.n : 0),
+      bias_(problem.epilogue == fusion::bias_gelu ? problem.n : 0),
       errors_(std::int64_t{4} * gpukit::current_device_properties().multiprocessors * error_block_size) {
-  with_types(problem.type, [&](auto types) {
+  with_types(problem, [&](auto types) {
     fill<typename decltype(types)::input>(a_, 1, stream);
     fill<typename decltype(types)::input>(b_, 2, stream);
+    if (problem.adds != addend::none) fill<typename decltype(types)::output>(added_, 4, stream, typical_sum(problem));
   });
-  if (problem.has_bias_gelu) fill_uniform(bias_.data(), bias_.size(), 3, -1, 1, stream);
-  poison_output();
+  if (problem.epilogue == fusion::bias_gelu) fill_uniform(bias_.data(), bias_.size(), 3, -1, 1, stream);
+  if (problem.adds == addend::in_place) gpukit::copy(added_.data(), added_.size(), c_.data(), stream);
+  reset_output();
 }
 
 operands gemm_data::for_call(std::int64_t call) {
   const auto in = [&](gpukit::device_buffer<std::byte>& all) {
     return all.data() + call % sets_ * (all.size() / sets_);
   };
-  return {in(a_), in(b_), in(c_), bias_.data()};
+  return {in(a_), in(b_), in(c_), bias_.data(), in(problem_.adds == addend::apart ? added_ : c_)};
 }
 
-operands gemm_data::for_reference() { return {a_.data(), b_.data(), expected_.data(), bias_.data()}; }
+operands gemm_data::for_reference() {
+  if (problem_.adds != addend::none) gpukit::copy(added_.data(), expected_.size(), expected_.data(), stream_);
+  return {a_.data(), b_.data(), expected_.data(), bias_.data(), expected_.data()};
+}
 
 double gemm_data::take_error() {
-  // A product of two values from [-1, 1) has a standard deviation of a third.
-  const float typical = std::sqrt(static_cast<float>(problem_.k)) / 3;
-  with_types(problem_.type, [&](auto types) {
+  const float typical = std::pow(typical_sum(problem_), problem_.epilogue == fusion::swiglu ? 2.0F : 1.0F);
+  with_types(problem_, [&](auto types) {
     using output = typename decltype(types)::output;
     gpukit::launch(find_errors<output>, {errors_.size() / error_block_size, error_block_size, 0, stream_},
                    reinterpret_cast<const output*>(c_.data()), reinterpret_cast<const output*>(expected_.data()),
                    problem_.batch * problem_.m * problem_.n, typical, errors_.data());
   });
-  poison_output();
+  reset_output();
   const std::vector<float> errors = errors_.to_vector(stream_);
   return *std::max_element(errors.begin(), errors.end());
 }
@@ -108,7 +117,8 @@ double gemm_data::tolerance() const {
   return 0;
 }
 
-void gemm_data::poison_output() {
+void gemm_data::reset_output() {
+  if (problem_.adds == addend::in_place) return gpukit::copy(added_.data(), expected_.size(), c_.data(), stream_);
   gpukit::detail::check(gpukit::detail::api::set_bytes(c_.data(), 0xff, expected_.size_bytes(), stream_.get()),
                         "poisoning C");
 }

@@ -15,35 +15,38 @@ struct operands {
   void* c;
   /// One half for each column of C.
   const void* bias;
+  /// What is added to the product if beta is 1. It may be `c`.
+  const void* added;
 };
 
 /// A case's matrices, in as many sets as it takes for calls that rotate over them to miss L2.
 class gemm_data {
  public:
-  /// Inputs are uniform over [-1, 1), or over all of int8. The first set's C is poisoned.
+  /// Inputs are uniform over [-1, 1), or over all of int8. The first set's C is as reset_output leaves it.
   gemm_data(const gemm_case& problem, gpukit::stream_ref stream);
 
   [[nodiscard]] const gemm_case& problem() const { return problem_; }
   [[nodiscard]] gpukit::stream_ref stream() const { return stream_; }
   [[nodiscard]] operands for_call(std::int64_t call);
-  /// The first set's inputs, with the place for the right answer as C.
+  /// The first set's inputs, with the place for the right answer as C, which holds what is to be added.
   [[nodiscard]] operands for_reference();
 
   /// The largest error of an element of the first set's C, over the size of that element plus that of a typical one.
-  /// Infinite if one is NaN. Poisons C again, for the next contender.
+  /// Infinite if one is NaN. Resets C, for the next contender.
   double take_error();
   /// What rounding can explain.
   [[nodiscard]] double tolerance() const;
+  /// Poisons the first set's C, or gives it its first values again if calls add to it.
+  void reset_output();
 
  private:
-  void poison_output();
-
   gemm_case problem_;
   gpukit::stream_ref stream_;
   std::int64_t sets_;
   gpukit::device_buffer<std::byte> a_;
   gpukit::device_buffer<std::byte> b_;
   gpukit::device_buffer<std::byte> c_;
+  gpukit::device_buffer<std::byte> added_;
   gpukit::device_buffer<std::byte> expected_;
   gpukit::device_buffer<gpukit::half> bias_;
   gpukit::device_buffer<float> errors_;
@@ -57,8 +60,9 @@ struct element_types {
 
 /// Calls `body(element_types<Input, Output>{})`.
 template <class Body>
-void with_types(element type, const Body& body) {
-  switch (type) {
+void with_types(const gemm_case& problem, const Body& body) {
+  if (problem.has_float_output) return body(element_types<gpukit::half, float>{});
+  switch (problem.type) {
     case element::half: return body(element_types<gpukit::half, gpukit::half>{});
     case element::bfloat16: return body(element_types<gpukit::bfloat16, gpukit::bfloat16>{});
     case element::fp32:

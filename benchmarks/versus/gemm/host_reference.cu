@@ -13,7 +13,7 @@ void copy_and_wait(void* to, const void* from, std::size_t bytes, gpukit::stream
 }
 
 template <class T>
-std::vector<double> download(const void* memory, std::int64_t count, gpukit::stream_ref stream) {
+std::vector<double> download(const void* memory, std::size_t count, gpukit::stream_ref stream) {
   std::vector<T> values(count);
   if (count > 0) copy_and_wait(values.data(), memory, values.size() * sizeof(T), stream);
   std::vector<double> widened;
@@ -37,21 +37,28 @@ double gelu(double x) { return x / 2 * (1 + std::tanh(0.7978845608028654 * (x + 
 template <class Input, class Output>
 void multiply(const gemm_case& problem, const operands& on, gpukit::stream_ref stream) {
   const packed_matrix a_form{problem.layout[0], problem.m, problem.k};
-  const packed_matrix b_form{problem.layout[1], problem.k, problem.n};
+  const packed_matrix b_form{problem.layout[1], problem.k, problem.b_columns()};
   const packed_matrix c_form{problem.layout[2], problem.m, problem.n};
   const std::vector<double> a = download<Input>(on.a, problem.batch * problem.m * problem.k, stream);
-  const std::vector<double> b = download<Input>(on.b, problem.batch * problem.k * problem.n, stream);
-  const std::vector<double> bias = download<gpukit::half>(on.bias, problem.has_bias_gelu ? problem.n : 0, stream);
+  const std::vector<double> b = download<Input>(on.b, problem.batch * problem.k * problem.b_columns(), stream);
+  const std::vector<double> bias =
+      download<gpukit::half>(on.bias, problem.epilogue == fusion::bias_gelu ? problem.n : 0, stream);
 
   std::vector<Output> c(problem.batch * problem.m * problem.n);
+  const std::vector<double> added = download<Output>(on.added, problem.adds != addend::none ? c.size() : 0, stream);
   for (std::int64_t batch = 0; batch < problem.batch; ++batch) {
     for (std::int64_t row = 0; row < problem.m; ++row) {
       for (std::int64_t column = 0; column < problem.n; ++column) {
-        double sum = 0;
-        for (std::int64_t k = 0; k < problem.k; ++k) {
-          sum += a[a_form.offset(batch, row, k)] * b[b_form.offset(batch, k, column)];
-        }
-        if (problem.has_bias_gelu) sum = gelu(sum + bias[column]);
+        const auto product = [&](std::int64_t of_b) {
+          double sum = 0;
+          for (std::int64_t k = 0; k < problem.k; ++k)
+            sum += a[a_form.offset(batch, row, k)] * b[b_form.offset(batch, k, of_b)];
+          return sum;
+        };
+        double sum = product(column);
+        if (problem.epilogue == fusion::swiglu) sum *= product(problem.n + column) / (1 + std::exp(-sum));
+        if (!added.empty()) sum += added[c_form.offset(batch, row, column)];
+        if (problem.epilogue == fusion::bias_gelu) sum = gelu(sum + bias[column]);
         c[c_form.offset(batch, row, column)] = gpukit::detail::convert<Output>(sum);
       }
     }
@@ -63,7 +70,7 @@ class host_reference : public peer_library {
   /// It copies in the default stream, which waits for the others.
   gemm_call reference(const gemm_case& problem) override {
     return [problem](const operands& on) {
-      with_types(problem.type, [&](auto types) {
+      with_types(problem, [&](auto types) {
         using chosen = decltype(types);
         multiply<typename chosen::input, typename chosen::output>(problem, on, {});
       });

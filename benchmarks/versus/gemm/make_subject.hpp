@@ -18,22 +18,33 @@ auto packed_view(T* data, std::int64_t rows, std::int64_t columns, std::int64_t 
   }
 }
 
+/// `b_of(view)` makes the call's B of the stored one.
+template <class Vendor, class Input, class Output, char A, char B, char C, class Options, class BOf>
+static subject make_subject(const gemm_case& problem, const operands& example, const Options& options,
+                            const BOf& b_of) {
+  const auto views = [problem, b_of](const operands& on) {
+    const auto output = [&](auto* data) { return packed_view<C>(data, problem.m, problem.n, problem.batch); };
+    return std::tuple(
+        packed_view<A>(static_cast<const Input*>(on.a), problem.m, problem.k, problem.batch),
+        b_of(packed_view<B>(static_cast<const Input*>(on.b), problem.k, problem.b_columns(), problem.batch)),
+        output(static_cast<const Output*>(on.added)), output(static_cast<Output*>(on.c)));
+  };
+  const int beta = problem.adds == addend::none ? 0 : 1;
+  const auto enqueue = [views, beta, options](const operands& on, const std::optional<gpukit::gemm_plan>& plan) {
+    const auto [a, b, c, d] = views(on);
+    gpukit::gemm<Vendor>(1, a, b, beta, c, d, plan ? options.plan(*plan) : options);
+  };
+  const auto [a, b, c, d] = views(example);
+  const auto checked =
+      gpukit::detail::make_problem(1, beta, gpukit::detail::checked_views(a, b, c, d), options.epilogue());
+  const auto call = gpukit::detail::planner_for<Vendor>(checked, options);
+  return {gpukit::plan_gemm<Vendor>(1, a, b, beta, c, d, options),
+          gpukit::gemm_plans<Vendor>(1, a, b, beta, c, d, options), enqueue, call.plans.gemm(), call.plans.device()};
+}
+
 template <class Vendor, class Input, class Output, char A, char B, char C, class Options>
 static subject make_subject(const gemm_case& problem, const operands& example, const Options& options) {
-  const auto views = [m = problem.m, n = problem.n, k = problem.k, batch = problem.batch](const operands& on) {
-    return std::tuple(packed_view<A>(static_cast<const Input*>(on.a), m, k, batch),
-                      packed_view<B>(static_cast<const Input*>(on.b), k, n, batch),
-                      packed_view<C>(static_cast<Output*>(on.c), m, n, batch));
-  };
-  const auto enqueue = [views, options](const operands& on, const std::optional<gpukit::gemm_plan>& plan) {
-    const auto [a, b, c] = views(on);
-    gpukit::gemm<Vendor>(a, b, c, plan ? options.plan(*plan) : options);
-  };
-  const auto [a, b, c] = views(example);
-  const auto checked = gpukit::detail::checked_problem(1, a, b, 0, c, options.epilogue());
-  const auto call = gpukit::detail::planner_for<Vendor>(checked, options);
-  return {gpukit::plan_gemm<Vendor>(a, b, c, options), gpukit::gemm_plans<Vendor>(a, b, c, options), enqueue,
-          call.plans.gemm(), call.plans.device()};
+  return make_subject<Vendor, Input, Output, A, B, C>(problem, example, options, [](auto b) { return b; });
 }
 
 }  // namespace bench::gemm

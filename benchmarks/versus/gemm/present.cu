@@ -31,15 +31,20 @@ std::int64_t padded_operand_bytes(const gemm_case& problem) {
   const auto padded = [&](std::int64_t elements, std::int64_t line) {
     return problem.batch * (elements / line) * gpukit::detail::round_up(line * problem.input_size(), 16);
   };
-  return padded(problem.m * problem.k, problem.a_stride()) + padded(problem.k * problem.n, problem.b_stride());
+  return padded(problem.m * problem.k, problem.a_stride()) +
+         padded(problem.k * problem.b_columns(), problem.b_stride());
 }
+
+bool is_apart(const outcome& found) { return found.problem.adds == addend::apart; }
 
 std::string remarks(const outcome& found) {
   std::string text;
   const auto add = [&](const std::string& remark) { text += (text.empty() ? "" : "; ") + remark; };
   if (!found.is_right()) add(found.time.has_time() ? "WRONG ANSWER from a peer or another plan" : "WRONG ANSWER");
   if (is_simulated) return text;
-  if (found.plain) add(figure(found.plain->ratio.value, 3) + " of plain half's speed");
+  if (found.plain) {
+    add(figure(found.plain->ratio.value, 3) + (is_apart(found) ? " of the speed in place" : " of plain half's speed"));
+  }
   if (!found.plans.empty()) add(fmt::format("regret {:.1f}%", 100 * regret(found.plans)));
   if (found.time.clock && found.time.clock->throttled) add(figure(found.time.clock->median_megahertz, 0) + " MHz");
   if (found.time.includes_host_time) add("includes host time");
@@ -85,7 +90,9 @@ record describe(const char* kind, const gemm_case& problem, const gpukit::gemm_p
           {"batch", problem.batch},
           {"layout", problem.layout},
           {"type", name_of(problem.type)},
-          {"epilogue", problem.has_bias_gelu ? "bias-gelu" : "none"},
+          {"epilogue", name_of(problem.epilogue)},
+          {"add", name_of(problem.adds)},
+          {"float_output", problem.has_float_output},
           {"group", problem.group},
           {"origin", problem.origin},
           {"plan", to_string(plan)},
@@ -124,7 +131,7 @@ void record_outcome(const outcome& found, report& results) {
          {"ratio_high", peer->ratio.interval.high}});
   }
   for (const rival& peer : found.peers) add({{peer.time.name + "_microseconds", call_microseconds(peer.time)}});
-  if (found.plain) add({{"ratio_to_plain_half", found.plain->ratio.value}});
+  if (found.plain) add({{is_apart(found) ? "ratio_to_in_place" : "ratio_to_plain_half", found.plain->ratio.value}});
   if (!found.plans.empty()) add({{"regret", regret(found.plans)}});
   results.results.push_back(fields);
 

@@ -19,15 +19,15 @@ std::vector<gemm_case> types_set(std::int64_t side) {
   const std::int64_t tiny = side / 64;
   return {{side, side, side},
           {side, side, side, "rrr", element::bfloat16},
-          {side, side, side, "rrr", element::half, 1, true},
+          {side, side, side, "rrr", element::half, 1, fusion::bias_gelu},
           {middle, middle, middle, "rrr", element::half, side / 64},
           {tiny, tiny, tiny, "rrr", element::half, side / 4},
           {side, side, side, "rrr", element::fp32},
           {side, side, side, "rrr", element::fp64},
           {side, side, side, "rcr", element::tf32},
           {side, side, side, "rcr", element::int8},
-          {side, side, side, "rrr", element::half, 1, false, "mma-sync"},
-          {side, side, side, "rrr", element::half, 1, false, "wmma"}};
+          {side, side, side, "rrr", element::half, 1, fusion::none, "mma-sync"},
+          {side, side, side, "rrr", element::half, 1, fusion::none, "wmma"}};
 }
 
 }  // namespace bench::gemm

@@ -24,4 +24,10 @@ std::vector<gemm_case> types_set(std::int64_t side);
 /// A third each take under 20 µs, 20 to 200 µs and 200 µs to 3 ms by an H100's roofline. A seed gives one set anywhere.
 std::vector<gemm_case> mixed_set(std::uint64_t seed);
 
+/// With beta = 1: six fixed shapes and ten drawn weight gradients, first with a C of half and then with one of float.
+std::vector<gemm_case> beta_set(std::uint64_t seed);
+
+/// SwiGLU of a drawn model, twice for each doubling of M from 16 to 8192.
+std::vector<gemm_case> swiglu_set(std::uint64_t seed);
+
 }  // namespace bench::gemm

@@ -43,6 +43,15 @@ GPUKIT_DEVICE T nearest_whole(T value) {
   }
 }
 
+template <class T>
+GPUKIT_DEVICE T erfc_of(T value) {
+  if constexpr (std::is_same_v<T, float>) {
+    return ::erfcf(value);
+  } else {
+    return ::erfc(value);
+  }
+}
+
 /// Promised only to 2^-11.
 GPUKIT_DEVICE float fast_tanh(float value) {
 #if GPUKIT_PTX_ARCH >= 750

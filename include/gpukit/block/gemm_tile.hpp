@@ -52,8 +52,8 @@ class gemm_tile : detail::warp_rule<Vendor> {
   static_assert(atoms_down * Atom::m * atoms_across * Atom::n * warps == M * N && K > 0 && K % Atom::k == 0,
                 "gpukit: this gemm_tile does not divide into whole atoms for each warp");
 
-  template <int Extent, bool KMajor, bool Asynchronous>
-  using loader = detail::tile_loader<Vendor, Input, Extent, K, KMajor, Threads, Asynchronous>;
+  template <int Extent, bool KMajor, bool Asynchronous, bool HasHalves = false>
+  using loader = detail::tile_loader<Vendor, Input, Extent, K, KMajor, Threads, Asynchronous, HasHalves>;
 
   template <layout Layout>
   using a_storage = typename Atom::template operand_tile<M, K, Layout == layout::row_major>;
@@ -130,19 +130,16 @@ class gemm_tile : detail::warp_rule<Vendor> {
   GPUKIT_DEVICE void multiply_add(detail::same_as<matrix_view<const Input, LayoutA>> a,
                                   detail::same_as<matrix_view<const Input, LayoutB>> b,
                                   pipeline<LayoutA, LayoutB, Stages>& memory) {
-    if (a.columns == 0) return;
-    using a_loader = loader<M, LayoutA == layout::row_major, Atom::copies_asynchronously>;
-    using b_loader = loader<N, LayoutB == layout::col_major, Atom::copies_asynchronously>;
-    detail::tile_feed<a_loader, b_loader, a_storage<LayoutA>, b_storage<LayoutB>, Stages> feed(
-        a_loader(a), b_loader(gpukit::transposed(b)), memory.a, memory.b, a.columns);
-    auto slice = load_slice(feed.a(), feed.b(), 0);
-    // The first loop has no branches, so its loads mingle with the arithmetic.
-    int step = 0;
-    GPUKIT_NO_UNROLL
-    for (const int end = feed.whole_steps(); step < end; ++step) run_step<true>(feed, step, slice);
-    GPUKIT_NO_UNROLL
-    for (; step < feed.steps(); ++step) run_step<false>(feed, step, slice);
-    __syncthreads();
+    multiply_add_all<false>(a, b, b.data, memory);
+  }
+
+  /// The same for two products at once. The left half of the tile gets A·B. The right half gets A times the matrix at
+  /// `second_b`, which has the shape and the leading dimension of B.
+  template <layout LayoutA, layout LayoutB, int Stages>
+  GPUKIT_DEVICE void multiply_add(detail::same_as<matrix_view<const Input, LayoutA>> a,
+                                  detail::same_as<matrix_view<const Input, LayoutB>> b, const Input* second_b,
+                                  pipeline<LayoutA, LayoutB, Stages>& memory) {
+    multiply_add_all<true>(a, b, second_b, memory);
   }
 
   /// Calls `visit(row, column, sum)` for each sum that this thread holds. `sum` is a reference that it may change.
@@ -205,6 +202,24 @@ class gemm_tile : detail::warp_rule<Vendor> {
         Atom::multiply_add(sums_[i][j], slice.a[i], slice.b[j]);
       }
     }
+  }
+
+  template <bool HasHalves, layout LayoutA, layout LayoutB, int Stages>
+  GPUKIT_DEVICE void multiply_add_all(matrix_view<const Input, LayoutA> a, matrix_view<const Input, LayoutB> b,
+                                      const Input* second_b, pipeline<LayoutA, LayoutB, Stages>& memory) {
+    if (a.columns == 0) return;
+    using a_loader = loader<M, LayoutA == layout::row_major, Atom::copies_asynchronously>;
+    using b_loader = loader<N, LayoutB == layout::col_major, Atom::copies_asynchronously, HasHalves>;
+    detail::tile_feed<a_loader, b_loader, a_storage<LayoutA>, b_storage<LayoutB>, Stages> feed(
+        a_loader(a), b_loader(gpukit::transposed(b), second_b), memory.a, memory.b, a.columns);
+    auto slice = load_slice(feed.a(), feed.b(), 0);
+    // The first loop has no branches, so its loads mingle with the arithmetic.
+    int step = 0;
+    GPUKIT_NO_UNROLL
+    for (const int end = feed.whole_steps(); step < end; ++step) run_step<true>(feed, step, slice);
+    GPUKIT_NO_UNROLL
+    for (; step < feed.steps(); ++step) run_step<false>(feed, step, slice);
+    __syncthreads();
   }
 
   /// Fragments are read one slice ahead of their use, across the barrier too.

@@ -22,11 +22,11 @@ namespace gpukit::detail {
 template <class Vendor, class Input>
 inline constexpr bool has_hopper_kernels = GPUKIT_HOPPER_HOST && Vendor::allows_ptx && has_wgmma_for<Input>;
 
-template <class Vendor, class Input>
+template <class Vendor, class Problem, class Input = typename Problem::input>
 static gemm_kernels compiled_kernels() {
   static constexpr auto tiled = tiled_variants<Vendor, Input>();
   if constexpr (has_hopper_kernels<Vendor, Input>) {
-    static constexpr auto hopper = hopper::tile_configs<Input>();
+    static constexpr auto hopper = hopper::tile_configs<Input, Problem::is_gated>();
     return {tiled, hopper};
   } else {
     return {tiled, {}};
@@ -64,16 +64,16 @@ class call_planner {
         plans(detail::describe(fold.folded(), options.allows_tf32(), limit_of(options) - fold.scratch_bytes()), device,
               kernels),
         // Without products to compute, no plan applies: the call only scales C.
-        forced_(problem.c.empty() || problem.k() == 0 ? std::nullopt : options.plan()) {}
+        forced_(problem.d.empty() || problem.k() == 0 ? std::nullopt : options.plan()) {}
 
   [[nodiscard]] gemm_plan choose() const { return forced_ ? plans.adopt(*forced_) : best_plan(plans); }
 
-  /// With what the fold adds. For a column-major C, the problem's A is the caller's B.
-  [[nodiscard]] gemm_plan as_callers(gemm_plan plan, layout layout_of_c) const {
+  /// With what the fold adds. In a transposed problem, A is the caller's B.
+  [[nodiscard]] gemm_plan as_callers(gemm_plan plan, bool is_transposed) const {
     plan.repacks_a |= fold.copies_a();
     plan.repacks_b |= fold.copies_b();
     plan.scratch_bytes += fold.scratch_bytes();
-    if (layout_of_c == layout::col_major) std::swap(plan.repacks_a, plan.repacks_b);
+    if (is_transposed) std::swap(plan.repacks_a, plan.repacks_b);
     return plan;
   }
 
@@ -94,36 +94,33 @@ class call_planner {
 /// `problem` must outlive the result.
 template <class Vendor, class Problem, class Options>
 static call_planner<Problem> planner_for(const Problem& problem, const Options& options) {
-  return {problem, options, current_gemm_device<Vendor, Problem>(),
-          compiled_kernels<Vendor, typename Problem::input>()};
+  return {problem, options, current_gemm_device<Vendor, Problem>(), compiled_kernels<Vendor, Problem>()};
 }
 
 template <class Vendor, class Problem>
 static void run_plan(Problem problem, const gemm_plan& plan, const planner& plans, unsigned char* scratch,
                      stream_ref stream) {
-  using input = typename Problem::input;
   const scratch_layout offsets(plans.gemm(), plan);
   problem.splits = plan.scratch_split;
   problem.partial_sums = reinterpret_cast<typename Problem::accumulator*>(scratch + offsets.partial_sums);
 
   if (plan.kernel != gemm_kernel::hopper) {
-    const gemm_kernels kernels = compiled_kernels<Vendor, input>();
+    const gemm_kernels kernels = compiled_kernels<Vendor, Problem>();
     detail::launch_tiled<Vendor>(problem, static_cast<int>(kernels.find_tiled(plan) - kernels.tiled.begin()), stream);
   }
 #if GPUKIT_HOPPER_HOST
-  if constexpr (has_hopper_kernels<Vendor, input>) {
+  if constexpr (has_hopper_kernels<Vendor, typename Problem::input>) {
     if (plan.kernel == gemm_kernel::hopper) {
-      hopper::launch(detail::repack<Vendor>(problem, plan, scratch, scratch + offsets.b, stream), plan, plans.device(),
-                     stream);
+      hopper::launch(detail::repack<Vendor>(problem, plan, scratch, stream), plan, plans.device(), stream);
     }
   }
 #endif
-  if (problem.splits > 1) detail::finish_partial_sums<Vendor>(problem, stream);
+  if (problem.splits > 1) detail::finish_partial_sums<Vendor, typename Problem::result>(problem, stream);
 }
 
 template <class Vendor, class Problem, class Options>
 static void run_gemm(const Problem& problem, const Options& options) {
-  if (problem.c.empty()) return;
+  if (problem.d.empty()) return;
   const stream_ref stream = options.stream();
   const call_planner<Problem> call = detail::planner_for<Vendor>(problem, options);
   const gemm_plan plan = call.choose();
@@ -133,7 +130,7 @@ static void run_gemm(const Problem& problem, const Options& options) {
   auto* const scratch = lease.as<unsigned char>();
   if (options.scratch()) detail::check_scratch_is_apart({scratch, static_cast<std::int64_t>(scratch_bytes)}, problem);
 
-  const auto copy = [&](auto from, auto to) { detail::copy_matrix<Vendor>(from.as_const(), to, stream); };
+  const auto copy = [&](auto from, auto to) { detail::copy_batches<Vendor>(from, to, stream); };
   call.fold.copy_in(scratch, copy);
   detail::run_plan<Vendor>(call.fold.folded(scratch), plan, call.plans, scratch + call.fold.scratch_bytes(), stream);
   call.fold.copy_out(scratch, copy);

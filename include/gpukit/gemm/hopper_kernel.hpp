@@ -8,46 +8,70 @@
 #include <gpukit/gemm/mainloop/hopper.hpp>
 #include <gpukit/gemm/scheduler/prefetch_range.hpp>
 #include <gpukit/tile/hopper/roles.hpp>
+#include <type_traits>
 
 #if GPUKIT_HOPPER_HOST
 
 namespace gpukit::detail::hopper {
 inline namespace GPUKIT_RUNTIME {
 
+/// What the kernels of a problem are compiled for.
+template <class Input, class Result, major_side A, major_side B>
+struct kernel_types {
+  using input = Input;
+  using result = Result;
+  static constexpr major_side a_major = A;
+  static constexpr major_side b_major = B;
+};
+
+/// An epilogue takes far longer to compile than the main loop, so one kernel with an epilogue serves every layout.
+template <class Problem>
+constexpr major_side major_side_for(bool is_k_major) {
+  if (Problem::has_epilogue && !Problem::is_gated && wgmma_transposes<typename Problem::input>) {
+    return major_side::either;
+  }
+  return is_k_major ? major_side::k : major_side::mn;
+}
+
+template <class Problem>
+using types_of = kernel_types<typename Problem::input, typename Problem::result,
+                              hopper::major_side_for<Problem>(Problem::layout_a == layout::row_major),
+                              hopper::major_side_for<Problem>(Problem::layout_b == layout::col_major)>;
+
 /// A block's first read of each 64 bytes of its arguments takes over 100 clocks, so what it needs at one time starts at
 /// such a boundary and lies together. A and B are known only through their tensor maps.
-template <class Problem>
+template <class Result>
 struct kernel_arguments {
-  source_maps maps[producer_warps];
-  /// TMA stores C only where a block has several tiles. Elsewhere this map is empty.
-  destination_map c_map;
+  static constexpr int operands = count_producers(Result::products);
+
+  source_maps maps[operands];
+  /// TMA stores D only where a block has several tiles. Elsewhere this map is empty.
+  destination_map d_map;
   grid_shape grid;
   cluster_shape cluster;
   memory_plan memory;
-  source sources[producer_warps];
+  source sources[operands];
   alignas(64) tiling tiles;
-  alignas(64) typename Problem::result result;
+  alignas(64) Result result;
   output_rules output;
-  alignas(64) prefetch_range range;
+  alignas(64) prefetch_range<operands> range;
 };
 
 /// One compiled config of the kernel.
-template <class Problem, int M, int MinN, int MaxN>
-struct kernel_config {
+template <class Types, int M, int MinN, int MaxN>
+struct kernel_config : Types {
   GPUKIT_HOST_DEVICE static constexpr tile_config tile() { return {M, MinN, MaxN}; }
 
-  using problem = Problem;
-  using arguments = kernel_arguments<Problem>;
-  using input = typename Problem::input;
-  using output = typename Problem::output;
-  using sum = typename Problem::accumulator;
+  using typename Types::input;
+  using typename Types::result;
+  using arguments = kernel_arguments<result>;
+  using output = typename result::output;
+  using sum = typename result::accumulator;
   using block = tile::block_shape<tile::hopper_backend<input>, M>;
   using accumulator = tile::accumulator<block, MaxN>;
-  using roles = tile::hopper::roles<M, producer_warps, tile().borrows_registers()>;
+  using roles = tile::hopper::roles<M, arguments::operands, tile().borrows_registers()>;
 
   static constexpr int step_length = swizzle_row_bytes / sizeof(input);
-  static constexpr bool a_is_k_major = Problem::layout_a == layout::row_major;
-  static constexpr bool b_is_k_major = Problem::layout_b == layout::col_major;
 };
 
 }  // namespace GPUKIT_RUNTIME
@@ -78,17 +102,18 @@ GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_
   }
   const auto row = static_cast<int>(warp * warp_tile_rows);
   consumer<typename Config::roles> ring(memory, given.cluster);
-  box_store<Config> boxes(given, memory.buffer(warp));
+  using result = typename Config::result;
+  std::conditional_t<result::is_row_major, box_store<Config>, no_box_store> boxes(given, memory, warp);
 
   for (Scheduler work(given); work.has_tile();) {
     const work_tile tile = work.tile();
-    if (given.result.reads_c()) hopper::prefetch_c<Config>(given.result.c, tile);
-    const subtile_store<Config> subtiles(given, memory, tile, warp);
+    const auto subtiles = hopper::prepare_subtile_store<Config>(given, memory, tile, warp);
     if (tile.is_first) {
-      boxes.seek(tile, row);
+      boxes.seek(tile);
       ring.wait_until_ready();
       gpukit::pdl_wait<vendor::nvidia>();
     }
+    if (given.result.reads_c()) boxes.start_reading_c(tile);
     if (warp == 0 && !given.result.has_folded_columns()) {
       hopper::prefetch_epilogue_inputs(given.result.epilogue, tile, memory);
     }
@@ -97,16 +122,15 @@ GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_
     hopper::start_steps<Config>(given, sums, ring, boxes, tile, static_cast<int>(warp / warps_per_group));
     // The store addresses and the next tile are worked out while the last product runs, so the tensor cores do not
     // wait.
-    if (!tile.is_first) boxes.seek(tile, row);
+    if (!tile.is_first) boxes.seek(tile);
     work.advance();
-    const auto results = sums.wait();
+    const auto results = hopper::pair_products<Config>(given, sums.wait());
     ring.release_latest();
-    if (Config::problem::has_epilogue && warp == 0) finish_epilogue_prefetches();
+    if (result::has_epilogue && warp == 0) finish_epilogue_prefetches();
 
-    const int boxed_columns = boxes.count_takeable(tile, row);
-    if (boxed_columns == 0 || (Config::problem::has_epilogue && boxed_columns < tile.columns.end)) {
-      boxes.release_buffers(tile);
-      subtiles.store(results.values, row, boxed_columns);
+    const int boxed_columns = boxes.count_takeable(tile);
+    if (boxed_columns == 0 || (result::has_epilogue && boxed_columns < tile.columns.end)) {
+      boxes.make_way_for(tile, [&]() GPUKIT_INLINED { subtiles().store(results.values, row, boxed_columns); });
     }
     boxes.take(results.values, tile, boxed_columns);
   }
@@ -115,17 +139,18 @@ GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_
 #endif
 
 /// The kernel is empty in every compiler pass but sm_90a's. The planner picks it only where that code was loaded.
-template <class Problem, int M, int MinN, int MaxN>
-static __global__ void __launch_bounds__((tile_config{M, MinN, MaxN}.threads()), 1)
-    gemm_kernel([[maybe_unused]] const GPUKIT_GRID_CONSTANT kernel_arguments<Problem> given) {
+template <class Types, int M, int MinN, int MaxN>
+static __global__ void __launch_bounds__((tile_config{M, MinN, MaxN}.threads(Types::result::products)),
+                                         (M == group_rows && !Types::result::is_gated ? 2 : 1))
+    gemm_kernel([[maybe_unused]] const GPUKIT_GRID_CONSTANT kernel_arguments<typename Types::result> given) {
 #if GPUKIT_HOPPER_DEVICE
-  using config = kernel_config<Problem, M, MinN, MaxN>;
-  using scheduler = dense_scheduler<kernel_arguments<Problem>>;
+  using config = kernel_config<Types, M, MinN, MaxN>;
+  using scheduler = dense_scheduler<typename config::arguments>;
   const unsigned warp = config::roles::find_warp();  // under the latency of the first argument
   const block_memory memory(given.memory);
   if (blockIdx.x >= static_cast<unsigned>(given.grid.prefetch_blocks)) {
     config::roles::run(
-        warp, [&] { hopper::consume<config, scheduler>(given, memory, warp); },
+        warp, [&]() GPUKIT_INLINED { hopper::consume<config, scheduler>(given, memory, warp); },
         [&](unsigned operand) { hopper::produce<config, scheduler>(given, memory, operand); });
   } else {
     gpukit::pdl_launch_dependents<vendor::nvidia>();

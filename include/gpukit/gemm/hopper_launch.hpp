@@ -17,14 +17,14 @@ namespace gpukit::detail::hopper {
 
 template <class Problem, std::size_t... Index>
 static auto kernel_table(std::index_sequence<Index...> /*indices*/) {
-  constexpr auto configs = tile_configs<typename Problem::input>();
-  return std::array{&gemm_kernel<Problem, configs[Index].m, configs[Index].min_n, configs[Index].max_n>...};
+  constexpr auto configs = tile_configs<typename Problem::input, Problem::is_gated>();
+  return std::array{&gemm_kernel<types_of<Problem>, configs[Index].m, configs[Index].min_n, configs[Index].max_n>...};
 }
 
 /// The config that runs a tile, and its kernel.
 template <class Problem>
 static auto kernel_for(int rows, int columns) {
-  constexpr auto configs = tile_configs<typename Problem::input>();
+  constexpr auto configs = tile_configs<typename Problem::input, Problem::is_gated>();
   std::size_t index = 0;
   while (!configs.at(index).runs(rows, columns)) ++index;
   return std::pair{configs.at(index), kernel_table<Problem>(std::make_index_sequence<configs.size()>{}).at(index)};
@@ -34,7 +34,7 @@ static auto kernel_for(int rows, int columns) {
 template <class Problem>
 static cluster_capacity count_gemm_clusters() {
   const auto [config, kernel] = kernel_for<Problem>(64, 64);
-  return tile::hopper::count_clusters(kernel, config.threads());
+  return tile::hopper::count_clusters(kernel, config.threads(Problem::products));
 }
 
 /// Blocks share their operands through L2 only while they keep in step, and one that has fallen behind never catches
@@ -46,7 +46,7 @@ template <class Problem>
 static void launch(const Problem& problem, const gemm_plan& plan, const gemm_device& device, stream_ref stream) {
   const auto [config, kernel] = kernel_for<Problem>(plan.tile_m, plan.tile_n);
   const setup<Problem> setup(problem, plan, device);
-  kernel_arguments<Problem> given = setup.arguments_for(config);
+  auto given = setup.arguments_for(config);
   grid_shape& grid = given.grid;
   const int cluster_size = given.cluster.size.value();
   const int tiles = grid.end_tile;
@@ -56,7 +56,8 @@ static void launch(const Problem& problem, const gemm_plan& plan, const gemm_dev
     grid.end_tile = static_cast<int>(smaller(grid.first_tile + waves * grid.clusters, tiles));
     const int blocks = grid.prefetch_blocks + grid.clusters * cluster_size;
     detail::launch_with<vendor::nvidia>({true, cluster_size, false, block_shared_bytes}, kernel,
-                                        {blocks, config.threads(), setup.shared_bytes(), stream}, given);
+                                        {blocks, config.threads(Problem::products), setup.shared_bytes(), stream},
+                                        given);
   }
 }
 

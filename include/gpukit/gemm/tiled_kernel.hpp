@@ -1,16 +1,14 @@
-// The tiled kernel: each block sums one block::gemm_tile of C, over all of K or one part of it.
+// The tiled kernel: each block sums one block::gemm_tile, over all of K or one part of it.
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <gpukit/arch/dependent_launch.hpp>
 #include <gpukit/arch/launch_bounds.hpp>
 #include <gpukit/block/gemm_tile.hpp>
 #include <gpukit/gemm/epilogue/band_store.hpp>
 #include <gpukit/gemm/mainloop/tiled.hpp>
-#include <gpukit/gemm/scheduler/split.hpp>
+#include <gpukit/gemm/scheduler/tiled.hpp>
 #include <gpukit/runtime/launch.hpp>
-#include <gpukit/tile/order.hpp>
 #include <type_traits>
 
 namespace gpukit::detail {
@@ -22,6 +20,9 @@ struct tiled_config {
   using atom = Atom;
   using tile = block::gemm_tile<Vendor, Input, M, N, K, Threads, Atom>;
   static constexpr int blocks = Blocks;
+
+  template <class Problem>
+  using scheduler = tiled_scheduler<M, N / Problem::products, K>;
 
   template <layout LayoutA, layout LayoutB>
   using pipeline = typename tile::template pipeline<LayoutA, LayoutB, Stages>;
@@ -35,16 +36,14 @@ struct tiled_config {
 };
 
 template <class Config, bool IsLong, class Problem>
-GPUKIT_DEVICE void compute_tile(const Problem& problem, gpukit::tile::index index, std::int64_t first_k,
-                                std::int64_t depth) {
+GPUKIT_DEVICE void compute_tile(const Problem& problem, const tiled_work& work) {
   using tile_type = typename Config::tile;
   using pipeline = typename Config::template pipeline<Problem::layout_a, Problem::layout_b>;
   using band = typename Config::template band<Problem::layout_a, Problem::layout_b>;
-  const position corner{std::int64_t{index.row} * tile_type::m, std::int64_t{index.column} * tile_type::n, index.batch};
 
   tile_type tile;
-  detail::sum_tile<IsLong>(tile, *dynamic_shared<pipeline>(), problem, corner, first_k, depth);
-  detail::write_tile<band>(tile, problem, corner, index.split);
+  detail::sum_tile<IsLong>(tile, *dynamic_shared<pipeline>(), problem, work);
+  band_store<tile_type, band, Problem>(problem, work).store(tile);
 }
 
 }  // namespace GPUKIT_RUNTIME
@@ -52,15 +51,12 @@ GPUKIT_DEVICE void compute_tile(const Problem& problem, gpukit::tile::index inde
 /// A long K has a kernel of its own, because its runs would cost the usual one registers and a few percent.
 template <class Vendor, class Config, class Problem, bool IsLong>
 static __global__ void GPUKIT_LAUNCH_BOUNDS(Config::tile::threads, Config::blocks)
-    tiled_gemm(const Problem problem, const tile::order order, const step_partition parts) {
-  const gpukit::tile::index index = order[static_cast<int>(blockIdx.x)];
-  const step_range steps = parts[index.split];
-  const std::int64_t first_k = std::int64_t{steps.first} * Config::tile::k;
-  const std::int64_t depth = smaller(problem.k() - first_k, std::int64_t{steps.count} * Config::tile::k);
+    tiled_gemm(const Problem problem, const typename Config::template scheduler<Problem> scheduler) {
+  const tiled_work work = scheduler.own_work();
   gpukit::pdl_wait<Vendor>();
   gpukit::pdl_launch_dependents<Vendor>();
   if constexpr (Config::atom::is_in_this_pass) {
-    detail::compute_tile<Config, IsLong>(problem, index, first_k, depth);
+    detail::compute_tile<Config, IsLong>(problem, work);
   } else if constexpr (Config::atom::min_architecture == 0) {
     // The host cannot tell which AMD chips lack matrix cores, so the planner may send one here.
     using input = typename Problem::input;
@@ -68,24 +64,20 @@ static __global__ void GPUKIT_LAUNCH_BOUNDS(Config::tile::threads, Config::block
                                   Config::tile::threads, 2, Config::blocks>;
     static_assert(stand_in::template shared_bytes<Problem::layout_a, Problem::layout_b> <=
                   Config::template shared_bytes<Problem::layout_a, Problem::layout_b>);
-    detail::compute_tile<stand_in, IsLong>(problem, index, first_k, depth);
+    detail::compute_tile<stand_in, IsLong>(problem, work);
   }
 }
 
 template <class Vendor, class Config, class Problem>
 static void launch_tiled_config(const Problem& problem, stream_ref stream) {
-  using tile = typename Config::tile;
-  constexpr int band_height = 8;
-  const gpukit::tile::order order(ceil_div(problem.m(), tile::m), ceil_div(problem.n(), tile::n), problem.c.batch_count,
-                                  band_height, problem.splits);
-  const step_partition parts(static_cast<int>(ceil_div(problem.k(), tile::k)), problem.splits);
+  const typename Config::template scheduler<Problem> scheduler(problem);
   constexpr std::size_t shared_bytes = Config::template shared_bytes<Problem::layout_a, Problem::layout_b>;
   constexpr bool rounds = std::is_floating_point_v<typename Problem::accumulator>;
-  const bool is_long = std::int64_t{parts[0].count} * tile::k >
-                       longest_sum(Config::atom::k > 1, element_traits<typename Problem::output>::kind);
+  const bool is_long =
+      scheduler.longest_part() > longest_sum(Config::atom::k > 1, element_traits<typename Problem::output>::kind);
   detail::launch_dependent<Vendor>(
       is_long ? tiled_gemm<Vendor, Config, Problem, rounds> : tiled_gemm<Vendor, Config, Problem, false>,
-      {order.count(), tile::threads, shared_bytes, stream}, problem, order, parts);
+      {scheduler.blocks(), Config::tile::threads, shared_bytes, stream}, problem, scheduler);
 }
 
 }  // namespace gpukit::detail

@@ -49,12 +49,21 @@ void check_view(const char* call, const char* name, const matrix_view<T, Layout>
   detail::check_two_level_view(call, name, view);
 }
 
-/// The same for an output, whose batches must not share elements either.
+/// The batches of an output must not share elements.
+template <class T, layout Layout>
+void check_batches_are_apart(const char* call, const char* name, const matrix_view<T, Layout>& view) {
+  if (!batches_overlap(detail::footprint_of(view))) return;
+  require(view.outer_batch_count > 1, call, name, " has a batch stride of ", view.batch_stride,
+          ", so its batches overlap");
+  require(false, call, name, " has batch strides of ", view.batch_stride, " and ", view.outer_batch_stride,
+          ", so its batches overlap");
+}
+
+/// Checks an output of a call that takes one level.
 template <class T, layout Layout>
 void check_output_view(const char* call, const char* name, const matrix_view<T, Layout>& view) {
   detail::check_view(call, name, view);
-  require(!batches_overlap(detail::footprint_of(view)), call, name, " has a batch stride of ", view.batch_stride,
-          ", so its batches overlap");
+  detail::check_batches_are_apart(call, name, view);
 }
 
 }  // namespace GPUKIT_RUNTIME

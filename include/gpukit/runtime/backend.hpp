@@ -19,7 +19,10 @@
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define GPUKIT_UNROLL _Pragma("unroll")
 #define GPUKIT_NO_UNROLL _Pragma("unroll 1")
+// For a lambda that holds a user's code. nvcc leaves a large one as a call, which serialises every wgmma of the kernel.
+#define GPUKIT_INLINED __attribute__((always_inline))
 #else
 #define GPUKIT_UNROLL
 #define GPUKIT_NO_UNROLL
+#define GPUKIT_INLINED
 #endif

@@ -10,26 +10,36 @@ namespace gpukit::detail {
 inline namespace GPUKIT_RUNTIME {
 
 /// The threads share a tile out in chunks of one vector access. Each keeps its place within a line, and takes one line
-/// in each pass. What lies outside the matrix arrives as zeros.
-template <class Vendor, class Input, int Extent, int Depth, bool KMajor, int Threads, bool Asynchronous>
+/// in each pass. What lies outside the matrix arrives as zeros. If the tile `HasHalves`, the second half of its extent
+/// comes from the same place in another matrix.
+template <class Vendor, class Input, int Extent, int Depth, bool KMajor, int Threads, bool Asynchronous,
+          bool HasHalves = false>
 class tile_loader {
  public:
   using vendor = Vendor;
   static constexpr bool is_asynchronous = Asynchronous;
   static constexpr int step_depth = Depth;
 
-  /// `from` is A, or B transposed, and starts at the first tile's corner.
+  /// `from` is A, or B transposed, and starts at the first tile's corner. `second` is that corner in the other matrix.
   template <layout Layout>
-  GPUKIT_DEVICE explicit tile_loader(matrix_view<const Input, Layout> from)
+  GPUKIT_DEVICE explicit tile_loader(matrix_view<const Input, Layout> from, const Input* second = nullptr)
       : line_(static_cast<int>(threadIdx.x / chunks_per_line)),
         along_(static_cast<int>(threadIdx.x % chunks_per_line * chunk)),
-        extent_(static_cast<int>(smaller(from.rows, Extent))),
+        extent_(static_cast<int>(smaller(from.rows, part))),
         is_aligned_(detail::is_aligned(from.data, sizeof(chunk_type)) && from.leading_dimension % chunk == 0),
         pitch_(from.leading_dimension),
-        next_(from.data + line_ * pitch_ + along_) {}
+        next_(from.data + line_ * pitch_ + along_) {
+    static_assert(!HasHalves || KMajor || part % chunk == 0,
+                  "gpukit: each half of a gemm_tile must be a multiple of 16 bytes");
+    if constexpr (HasHalves) {
+      const auto bytes = reinterpret_cast<std::uintptr_t>(second) - reinterpret_cast<std::uintptr_t>(from.data);
+      is_aligned_ = is_aligned_ && detail::is_aligned(second, sizeof(chunk_type));
+      to_second_half_ = static_cast<std::int64_t>(bytes) / std::int64_t{sizeof(Input)} - part * (KMajor ? pitch_ : 1);
+    }
+  }
 
   /// Whether a tile with all its depth inside the matrix is `Whole`: aligned, and in need of no checks.
-  [[nodiscard]] GPUKIT_DEVICE bool has_whole_tiles() const { return is_aligned_ && extent_ == Extent; }
+  [[nodiscard]] GPUKIT_DEVICE bool has_whole_tiles() const { return is_aligned_ && extent_ == part; }
 
   /// Comes before each `copy` that is not asynchronous, and gets the chunks on their way into registers.
   /// `depth` is how much of the tile's K lies inside the matrix.
@@ -41,7 +51,7 @@ class tile_loader {
     GPUKIT_UNROLL
     for (int pass = 0; pass < passes; ++pass, from += lines_per_pass * pitch_) {
       const bool is_inside = Whole ? takes_part(pass) : count_inside(pass, depth) > 0;
-      held_[pass] = is_inside ? detail::load_pack<chunk>(from) : chunk_type{};
+      held_[pass] = is_inside ? detail::load_pack<chunk>(in_own_half(from, pass)) : chunk_type{};
     }
   }
 
@@ -58,6 +68,7 @@ class tile_loader {
   }
 
  private:
+  static constexpr int part = HasHalves ? Extent / 2 : Extent;
   static constexpr int lines = KMajor ? Extent : Depth;
   static constexpr int line_length = KMajor ? Depth : Extent;
   static constexpr int widest_chunk = 16 / sizeof(Input);
@@ -73,12 +84,21 @@ class tile_loader {
 
   [[nodiscard]] GPUKIT_DEVICE int line_of(int pass) const { return line_ + pass * lines_per_pass; }
 
+  /// A place along the tile's extent as one in its matrix.
+  GPUKIT_DEVICE static int in_matrix(int index) { return HasHalves && index >= part ? index - part : index; }
+
+  [[nodiscard]] GPUKIT_DEVICE const Input* in_own_half(const Input* from, int pass) const {
+    return HasHalves && (KMajor ? line_of(pass) : along_) >= part ? from + to_second_half_ : from;
+  }
+
   [[nodiscard]] GPUKIT_DEVICE bool takes_part(int pass) const {
     return (Threads % chunks_per_line == 0 || line_ < lines_per_pass) &&
            (lines % lines_per_pass == 0 || line_of(pass) < lines);
   }
 
-  [[nodiscard]] GPUKIT_DEVICE int length_inside(int depth) const { return (KMajor ? depth : extent_) - along_; }
+  [[nodiscard]] GPUKIT_DEVICE int length_inside(int depth) const {
+    return KMajor ? depth - along_ : extent_ - in_matrix(along_);
+  }
 
   [[nodiscard]] GPUKIT_DEVICE bool is_cut(int depth) const {
     const int length = length_inside(depth);
@@ -87,7 +107,8 @@ class tile_loader {
 
   /// How many elements of this thread's chunk lie inside the matrix.
   [[nodiscard]] GPUKIT_DEVICE int count_inside(int pass, int depth) const {
-    return line_of(pass) < (KMajor ? extent_ : depth) ? larger(smaller(length_inside(depth), chunk), 0) : 0;
+    const bool has_line = KMajor ? in_matrix(line_of(pass)) < extent_ : line_of(pass) < depth;
+    return has_line ? larger(smaller(length_inside(depth), chunk), 0) : 0;
   }
 
   template <class Tile>
@@ -114,7 +135,7 @@ class tile_loader {
       if (!takes_part(pass)) break;
       if constexpr (Asynchronous) {
         const int bytes = (Whole ? chunk : count_inside(pass, depth)) * int{sizeof(Input)};
-        detail::start_async_copy<Vendor, sizeof(chunk_type)>(place(to, line_of(pass)), from, bytes);
+        detail::start_async_copy<Vendor, sizeof(chunk_type)>(place(to, line_of(pass)), in_own_half(from, pass), bytes);
       } else {
         store(to, line_of(pass), held_[pass]);
       }
@@ -134,7 +155,7 @@ class tile_loader {
       for (int pass = 0; pass < group; ++pass, from += lines_per_pass * pitch_) {
         const int count = count_inside(first + pass, depth);
         GPUKIT_UNROLL
-        for (int i = 0; i < chunk; ++i) elements[pass][i] = i < count ? from[i] : Input{};
+        for (int i = 0; i < chunk; ++i) elements[pass][i] = i < count ? in_own_half(from, first + pass)[i] : Input{};
       }
       GPUKIT_UNROLL
       for (int pass = 0; pass < group; ++pass) {
@@ -155,6 +176,7 @@ class tile_loader {
   bool is_holding_ = false;
   std::int64_t pitch_;
   const Input* next_;
+  std::int64_t to_second_half_ = 0;
   chunk_type held_[Asynchronous ? 1 : passes]{};
 };
 

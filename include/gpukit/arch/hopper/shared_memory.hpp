@@ -42,6 +42,10 @@ GPUKIT_DEVICE uint4 ld_shared_v4(shared_address from) {
   return words;
 }
 
+GPUKIT_DEVICE void ld_shared_v2(shared_address from, std::uint32_t* words) {
+  asm volatile("ld.shared.v2.b32 {%0, %1}, [%2];" : "=r"(words[0]), "=r"(words[1]) : "r"(from) : "memory");
+}
+
 GPUKIT_DEVICE void st_shared_v2(shared_address to, const std::uint32_t* words) {
   asm volatile("st.shared.v2.b32 [%0], {%1, %2};" ::"r"(to), "r"(words[0]), "r"(words[1]) : "memory");
 }

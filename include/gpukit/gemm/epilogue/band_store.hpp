@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <gpukit/gemm/epilogue/finish.hpp>
+#include <gpukit/gemm/scheduler/tiled.hpp>
 #include <gpukit/runtime/dynamic_shared.hpp>
 
 namespace gpukit::detail {
@@ -25,102 +26,146 @@ struct output_band {
   alignas(16) accumulator sums[rows][pitch];
 };
 
-/// Finishes the first `count` of the elements that start at `at`.
-template <int Width, class Problem>
-GPUKIT_DEVICE void write_results(const Problem& problem, const typename Problem::accumulator* sums, int count,
-                                 position at) {
-  auto* const to = &problem.c(at.row, at.column, at.batch);
-  pack<typename Problem::output, Width> old{};
-  GPUKIT_UNROLL
-  for (int i = 0; i < Width; ++i) {
-    if (i < count && problem.reads_c()) old.set(i, to[i]);
-  }
-  const auto results = detail::finish<Width>(problem, sums, at, old, count);
-  if (count == Width && detail::is_aligned(to, sizeof results)) return detail::store_pack(to, results);
-  GPUKIT_UNROLL
-  for (int i = 0; i < Width; ++i) {
-    if (i < count) to[i] = results[i];
-  }
-}
+/// A thread finishes a few columns of the tile's rows. With a gate, each half of a band's row is one product.
+template <class Tile, class Band, class Result>
+class band_store {
+  using sum = typename Result::accumulator;
+  using output = typename Result::output;
 
-/// `Width` sums that one instruction loads.
-template <class Sum, int Width>
-struct sum_run {
-  GPUKIT_DEVICE explicit sum_run(const Sum* first) {
-    const auto loaded = detail::load_pack<Width>(first);
-    GPUKIT_UNROLL
-    for (int i = 0; i < Width; ++i) values[i] = loaded[i];
-  }
+ public:
+  GPUKIT_DEVICE band_store(const Result& result, const tiled_work& work)
+      : result_(result),
+        work_(work),
+        corner_(result, work.corner.row, work.corner.column, work.inner_batch, work.outer_batch),
+        band_(*dynamic_shared<Band>()),
+        column_(static_cast<int>(threadIdx.x % threads_across * width)),
+        count_(static_cast<int>(smaller(result.n() - work.corner.column - column_, width))) {}
 
-  Sum values[Width];
-};
-
-/// The common case, with its checks made once: `Rows` rows, `Step` apart, of whole aligned packs that need no old C.
-template <int Width, int Rows, int Step, int Pitch, class Problem>
-GPUKIT_DEVICE void write_plain_results(const Problem& problem, const typename Problem::accumulator* sums, position at) {
-  constexpr int in_flight = smaller(Rows, 4);
-  auto* to = &problem.c(at.row, at.column, at.batch);
-  GPUKIT_NO_UNROLL
-  for (int first = 0; first < Rows; first += in_flight) {
-    GPUKIT_UNROLL
-    for (int row = 0; row < in_flight; ++row) {
-      const sum_run<typename Problem::accumulator, Width> run(sums + (first + row) * Step * Pitch);
-      detail::store_pack(to, detail::finish<Width, known::no_beta>(problem, run.values, at));
-      to += Step * problem.c.leading_dimension;
-      at.row += Step;
-    }
-  }
-}
-
-template <class Band, class Tile, class Problem>
-GPUKIT_DEVICE void write_tile(Tile& tile, const Problem& problem, position corner, int split) {
-  constexpr int width = smaller(16 / int{sizeof(typename Tile::accumulator)}, 4);
-  constexpr int threads_across = Tile::n / width;
-  static_assert(Tile::threads % threads_across == 0);
-  Band& band = *dynamic_shared<Band>();
-  const auto rows = static_cast<int>(smaller(problem.m() - corner.row, Tile::m));
-  const auto column = static_cast<int>(threadIdx.x % threads_across * width);
-  const auto count = static_cast<int>(smaller(problem.n() - corner.column - column, width));
-
-  constexpr int row_step = Tile::threads / threads_across;
-  const auto own_row = static_cast<int>(threadIdx.x / threads_across);
-  // Only 16-bit products are summed so fast that this stage matters.
-  const bool is_plain =
-      is_16_bit_float<typename Problem::input> && rows == Tile::m && count == width && problem.splits == 1 &&
-      !problem.reads_c() && problem.c.leading_dimension % width == 0 &&
-      detail::is_aligned(&problem.c(corner.row, corner.column, corner.batch), width * sizeof(typename Problem::output));
-
-  GPUKIT_NO_UNROLL
-  for (int first = 0; first < rows; first += Band::rows) {
-    if (first > 0) __syncthreads();
-    if (Tile::first_warp_row() / Band::rows * Band::rows == first) {
-      // Adding zero frees the sums from the adjacent registers that a wide store wants. There, their banks would
-      // clash with the operands' all through the main loop.
-      tile.for_each([&](int i, int j, auto sum) { band.sums[i - first][j] = sum + 0; });
-    }
-    __syncthreads();
-    if (is_plain) {
-      detail::write_plain_results<width, Band::rows / row_step, row_step, Band::pitch>(
-          problem, &band.sums[own_row][column], {corner.row + first + own_row, corner.column + column, corner.batch});
-      continue;
-    }
-    const int band_rows = count > 0 ? smaller(rows - first, Band::rows) : 0;
+  GPUKIT_DEVICE void store(Tile& tile) const {
+    const auto rows = static_cast<int>(smaller(result_.m() - work_.corner.row, Tile::m));
+    const auto own_row = static_cast<int>(threadIdx.x / threads_across);
+    const bool is_whole = has_whole_path && rows == Tile::m && count_ == width && result_.splits == 1 &&
+                          has_packs(corner_.d(0, 0), result_.d) &&
+                          (!result_.reads_c() || has_packs(corner_.c(0, 0), result_.c));
     GPUKIT_NO_UNROLL
-    for (int row = own_row; row < band_rows; row += row_step) {
-      const sum_run<typename Tile::accumulator, width> run(&band.sums[row][column]);
-      const position at{corner.row + first + row, corner.column + column, corner.batch};
-      if (problem.splits == 1) {
-        detail::write_results<width>(problem, run.values, count, at);
+    for (int first = 0; first < rows; first += Band::rows) {
+      if (first > 0) __syncthreads();
+      if (Tile::first_warp_row() / Band::rows * Band::rows == first) {
+        // Adding zero frees the sums from the adjacent registers that a wide store wants. There, their banks would
+        // clash with the operands' all through the main loop.
+        tile.for_each([&](int i, int j, sum value) { band_.sums[i - first][j] = value + 0; });
+      }
+      __syncthreads();
+      if (is_whole) {
+        write_whole_rows(first, own_row);
         continue;
       }
-      auto* const partial = &problem.partial_sum(split, at);
-      GPUKIT_UNROLL
-      for (int i = 0; i < width; ++i) {
-        if (i < count) partial[i] = run.values[i];
+      const int band_rows = count_ > 0 ? smaller(rows - first, Band::rows) : 0;
+      GPUKIT_NO_UNROLL
+      for (int row = own_row; row < band_rows; row += row_step) {
+        const run sums = read(row);
+        if (result_.splits == 1) {
+          write_results(sums, first + row);
+        } else {
+          write_partial_sums(sums, first + row);
+        }
       }
     }
   }
-}
+
+ private:
+  static constexpr int width = smaller(16 / int{sizeof(sum)}, 4);
+  static constexpr int columns = Tile::n / Result::products;
+  static constexpr int threads_across = columns / width;
+  static constexpr int row_step = Tile::threads / threads_across;
+  static_assert(Tile::threads % threads_across == 0);
+
+  /// Only 16-bit products are summed so fast that the stores matter.
+  static constexpr bool has_whole_path =
+      is_16_bit_float<typename Result::input> && Result::is_row_major && Band::rows >= row_step;
+
+  struct run {
+    sum values[Result::products * width];
+  };
+
+  template <class View>
+  GPUKIT_DEVICE static bool has_packs(const output* corner, const View& view) {
+    return view.leading_dimension % width == 0 && detail::is_aligned(corner, width * sizeof(output));
+  }
+
+  [[nodiscard]] GPUKIT_DEVICE position at(int row) const {
+    return {work_.corner.row + row, work_.corner.column + column_, work_.corner.batch};
+  }
+
+  [[nodiscard]] GPUKIT_DEVICE run read(int row) const {
+    run sums;
+    GPUKIT_UNROLL
+    for (int product = 0; product < Result::products; ++product) {
+      const auto loaded = detail::load_pack<width>(&band_.sums[row][product * columns + column_]);
+      GPUKIT_UNROLL
+      for (int i = 0; i < width; ++i) sums.values[product * width + i] = loaded[i];
+    }
+    return sums;
+  }
+
+  /// The common case, with its checks made once: all of the thread's rows in the band, as aligned packs.
+  GPUKIT_DEVICE void write_whole_rows(int first, int own_row) const {
+    constexpr int in_flight = smaller(larger(Band::rows / row_step, 1), 4);
+    GPUKIT_NO_UNROLL
+    for (int row = own_row; row < Band::rows; row += in_flight * row_step) {
+      pack<output, width> c[in_flight];
+      GPUKIT_UNROLL
+      for (int i = 0; i < in_flight; ++i) {
+        c[i] = detail::read_c<width>(result_, corner_.c(first + row + i * row_step, column_));
+      }
+      GPUKIT_UNROLL
+      for (int i = 0; i < in_flight; ++i) {
+        const int in_tile = first + row + i * row_step;
+        detail::store_pack(corner_.d(in_tile, column_),
+                           detail::finish(result_, read(row + i * row_step).values, column_run<width>{at(in_tile)},
+                                          [&] { return c[i]; }));
+      }
+    }
+  }
+
+  GPUKIT_DEVICE void write_results(const run& sums, int row) const {
+    const auto results = detail::finish(result_, sums.values, column_run<width>{at(row), count_}, [&] {
+      pack<output, width> c{};
+      GPUKIT_UNROLL
+      for (int i = 0; i < width; ++i) {
+        if (i < count_) c.set(i, *corner_.c(row, column_ + i));
+      }
+      return c;
+    });
+    output* const to = corner_.d(row, column_);
+    if (result_.d.is_row_major && count_ == width && detail::is_aligned(to, sizeof results)) {
+      return detail::store_pack(to, results);
+    }
+    GPUKIT_UNROLL
+    for (int i = 0; i < width; ++i) {
+      if (i < count_) *corner_.d(row, column_ + i) = results[i];
+    }
+  }
+
+  GPUKIT_DEVICE void write_partial_sums(const run& sums, int row) const {
+    GPUKIT_UNROLL
+    for (int product = 0; product < Result::products; ++product) {
+      sum* const partial = &result_.partial_sum(work_.split, product, at(row));
+      GPUKIT_UNROLL
+      for (int i = 0; i < width; ++i) {
+        if (i < count_) partial[i] = sums.values[product * width + i];
+      }
+    }
+  }
+
+  const Result& result_;
+  const tiled_work& work_;
+  output_corner<Result> corner_;
+  Band& band_;
+  int column_;
+  /// How many of the thread's columns lie in D.
+  int count_;
+};
 
 }  // namespace GPUKIT_RUNTIME
 }  // namespace gpukit::detail

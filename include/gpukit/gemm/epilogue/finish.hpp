@@ -1,13 +1,10 @@
-// The one step that turns sums into elements of C. Every kernel and store path ends with it.
+// The one step that turns sums into elements of D. Every kernel and store path ends with it.
 #pragma once
 
 #include <gpukit/arch/rounding.hpp>
 #include <gpukit/gemm/problem/problem.hpp>
 
 namespace gpukit::detail {
-
-/// What a store path knows of its result. It saves the code for the rest.
-enum class known : std::uint8_t { nothing, no_beta, no_beta_or_folded_columns };
 
 /// The `Width` elements of C at `from`, which is aligned to them. As in BLAS, C is not read when beta is 0: it may hold
 /// NaN.
@@ -16,38 +13,89 @@ GPUKIT_DEVICE auto read_c(const Result& result, const typename Result::output* f
   return result.reads_c() ? detail::load_pack<Width>(from) : pack<typename Result::output, Width>{};
 }
 
-/// epilogue(alpha·sums + beta·old), rounded once, for a run of columns that starts at `at`. Only the first `count` lie
-/// in C, and the epilogue sees no others.
-template <int Width, known Known = known::nothing, class Result>
-GPUKIT_DEVICE auto finish(const Result& result, const typename Result::accumulator* sums, position at,
-                          const pack<typename Result::output, Width>& old = {}, int count = Width) {
+/// Neighbours in a row of D, of which only the first `count` exist. The epilogue sees no others.
+template <int Width>
+struct column_run {
+  static constexpr int width = Width;
+  /// With a gate, the sums of this many elements lie together, and those of their second product follow them.
+  static constexpr int group = Width;
+  // A store path that can rule these out saves the code for them.
+  static constexpr bool may_have_folded_columns = true;
+  static constexpr bool may_have_zero_alpha = true;
+
+  GPUKIT_DEVICE position operator[](int index) const { return {first.row, first.column + index, first.batch}; }
+
+  position first;
+  int count = Width;
+};
+
+/// epilogue(alpha·gate(sums) + beta·c), rounded once. `places` says where the elements lie, as a column_run does.
+/// `get_c()` gives their pack of C, and is called only if beta is not 0.
+template <class Result, class Places, class GetC>
+GPUKIT_DEVICE auto finish(const Result& result, const typename Result::accumulator* sums, const Places& places,
+                          const GetC& get_c) {
   using sum = typename Result::accumulator;
-  sum values[Width];
+  constexpr int width = Places::width;
+  sum values[width];
   GPUKIT_UNROLL
-  for (int i = 0; i < Width; ++i) values[i] = op::multiplies{}(result.alpha, sums[i]);
-  if (Known == known::nothing && result.reads_c()) {
-    GPUKIT_UNROLL
-    for (int i = 0; i < Width; ++i) {
-      values[i] = op::plus{}(values[i], op::multiplies{}(result.beta, detail::convert<sum>(old[i])));
+  for (int i = 0; i < width; ++i) {
+    if constexpr (Result::is_gated) {
+      const sum* const pair = &sums[i + i / Places::group * Places::group];
+      auto gate = result.gate;
+      const bool is_wanted = i < places.count && (!Places::may_have_zero_alpha || result.alpha != sum{0});
+      values[i] = is_wanted ? detail::as_sum<sum>(detail::passed_on<sum>(gate(pair[0], pair[Places::group]))) : 0;
+    } else {
+      values[i] = sums[i];
     }
+  }
+  // Each branch does all of its own work, since values that were live across it would need registers of their own.
+  if (result.reads_c()) {
+    const pack<typename Result::output, width> c = get_c();
+    GPUKIT_UNROLL
+    for (int i = 0; i < width; ++i) {
+      const sum added = op::multiplies{}(result.beta, detail::convert<sum>(c[i]));
+      values[i] = op::plus{}(op::multiplies{}(result.alpha, values[i]), added);
+    }
+    if constexpr (!Result::has_epilogue) return detail::rounded_pack<typename Result::output, width>(values);
+  } else {
+    GPUKIT_UNROLL
+    for (sum& value : values) value = op::multiplies{}(result.alpha, value);
   }
   if constexpr (Result::has_epilogue) {
     GPUKIT_UNROLL
-    for (int i = 0; i < Width; ++i) {
-      if (i >= count) break;
-      const position callers =
-          result.fold.template unfold<Known != known::no_beta_or_folded_columns>({at.row, at.column + i, at.batch});
+    for (int i = 0; i < width; ++i) {
+      if (i >= places.count) break;
+      const position callers = result.fold.template unfold<Places::may_have_folded_columns>(places[i]);
       values[i] = detail::as_sum<sum>(detail::apply_step<sum>(result.epilogue, values[i], callers));
     }
   }
-  return detail::rounded_pack<typename Result::output, Width>(values);
+  return detail::rounded_pack<typename Result::output, width>(values);
 }
 
-/// Finishes one element, which `to` points to.
+/// C and D from one of their elements on, which is the first of a tile.
 template <class Result>
-GPUKIT_DEVICE void finish_element(const Result& result, typename Result::accumulator sum, position at,
-                                  typename Result::output* to) {
-  *to = detail::finish<1>(result, &sum, at, detail::read_c<1>(result, to))[0];
-}
+class output_corner {
+ public:
+  using output = typename Result::output;
+
+  GPUKIT_DEVICE output_corner(const Result& result, std::int64_t row, std::int64_t column, int batch, int outer_batch)
+      : result_(result),
+        c_(result.c.data + result.c.offset(row, column, batch, outer_batch)),
+        d_(result.d.data + result.d.offset(row, column, batch, outer_batch)) {}
+
+  [[nodiscard]] GPUKIT_DEVICE const output* c(int row, int column) const { return c_ + result_.c.offset(row, column); }
+  [[nodiscard]] GPUKIT_DEVICE output* d(int row, int column) const { return d_ + result_.d.offset(row, column); }
+
+  /// Finishes one element from its sum for each product.
+  GPUKIT_DEVICE void finish_element(const typename Result::accumulator* sums, int row, int column, position at) const {
+    *d(row, column) =
+        detail::finish(result_, sums, column_run<1>{at}, [&] { return detail::load_pack<1>(c(row, column)); })[0];
+  }
+
+ private:
+  const Result& result_;
+  const output* c_;
+  output* d_;
+};
 
 }  // namespace gpukit::detail

@@ -11,59 +11,71 @@ namespace gpukit::detail {
 
 inline constexpr int finishing_threads = 256;
 
-/// Each thread finishes `Elements` of C, and loads up to `Parts` of each at once. It adds the parts in their order, so
+/// Turns the number of an element into its place in D.
+struct element_order {
+  fast_divisor columns;
+  fast_divisor rows;
+  fast_divisor inner_batches;
+};
+
+/// Each thread finishes `Elements` of D, and loads up to `Parts` of each at once. It adds the parts in their order, so
 /// the same bits come out every time.
-template <class Vendor, class Problem, int Elements, int Parts>
+template <class Vendor, class Result, int Elements, int Parts>
 static __global__ void __launch_bounds__(finishing_threads)
-    finish_partial_sums_kernel(Problem problem, unsigned elements, fast_divisor rows, fast_divisor columns) {
-  using accumulator = typename Problem::accumulator;
+    finish_partial_sums_kernel(Result result, unsigned elements, element_order order) {
+  using accumulator = typename Result::accumulator;
+  constexpr int products = Result::products;
   pdl_wait<Vendor>();
   pdl_launch_dependents<Vendor>();
   const unsigned first = blockIdx.x * (Elements * finishing_threads) + threadIdx.x;
   if (first >= elements) return;
   const auto exists = [&](int own) { return own == 0 || first + own * finishing_threads < elements; };
 
-  const accumulator* part = problem.partial_sums + first;
-  accumulator sums[Elements] = {};
+  const accumulator* part = result.partial_sums + first;
+  accumulator sums[Elements * products] = {};
   GPUKIT_NO_UNROLL
-  for (int left = problem.splits; left > 0; left -= Parts) {
-    accumulator loaded[Parts][Elements];
+  for (int left = result.splits; left > 0; left -= Parts) {
+    accumulator loaded[Parts][Elements * products];
     GPUKIT_UNROLL
     for (int index = 0; index < Parts; ++index) {
       GPUKIT_UNROLL
-      for (int own = 0; own < Elements; ++own) {
-        loaded[index][own] = index < left && exists(own) ? part[own * finishing_threads] : 0;
+      for (int sum = 0; sum < Elements * products; ++sum) {
+        const int own = sum / products;
+        loaded[index][sum] =
+            index < left && exists(own) ? part[sum % products * elements + own * finishing_threads] : 0;
       }
-      if (index + 1 < left) part += elements;
+      if (index + 1 < left) part += products * elements;
     }
     GPUKIT_UNROLL
-    for (int own = 0; own < Elements; ++own) {
-      accumulator subtotal = loaded[0][own];
+    for (int sum = 0; sum < Elements * products; ++sum) {
+      accumulator subtotal = loaded[0][sum];
       GPUKIT_UNROLL
-      for (int index = 1; index < Parts; ++index) subtotal += loaded[index][own];
-      sums[own] += subtotal;
+      for (int index = 1; index < Parts; ++index) subtotal += loaded[index][sum];
+      sums[sum] += subtotal;
     }
   }
   GPUKIT_UNROLL
   for (int own = 0; own < Elements; ++own) {
     if (!exists(own)) return;
-    const auto [line, column] = columns.divide(static_cast<int>(first + own * finishing_threads));
-    const auto [batch, row] = rows.divide(line);
-    detail::finish_element(problem, sums[own], {row, column, batch}, &problem.c(row, column, batch));
+    const auto [line, column] = order.columns.divide(static_cast<int>(first + own * finishing_threads));
+    const auto [batch, row] = order.rows.divide(line);
+    const auto [outer_batch, inner_batch] = order.inner_batches.divide(batch);
+    output_corner(result, row, column, inner_batch, outer_batch)
+        .finish_element(&sums[own * products], 0, 0, {row, column, batch});
   }
 }
 
-/// The number of elements in C fits an int. Only a small C has many parts, and it needs all the threads that it can
+/// The number of sums in a part fits an int. Only a small D has many parts, and it needs all the threads that it can
 /// get.
-template <class Vendor, class Problem>
-static void finish_partial_sums(const Problem& problem, stream_ref stream) {
-  const std::int64_t elements = problem.c.batch_count * problem.m() * problem.n();
-  const auto [kernel, each] = problem.splits > 8 ? std::pair{&finish_partial_sums_kernel<Vendor, Problem, 1, 16>, 1}
-                                                 : std::pair{&finish_partial_sums_kernel<Vendor, Problem, 4, 4>, 4};
-  const std::int64_t blocks = ceil_div(elements, each * finishing_threads);
-  detail::launch_dependent<Vendor>(kernel, {blocks, finishing_threads, 0, stream}, problem,
-                                   static_cast<unsigned>(elements), fast_divisor(static_cast<int>(problem.m())),
-                                   fast_divisor(static_cast<int>(problem.n())));
+template <class Vendor, class Result>
+static void finish_partial_sums(const Result& result, stream_ref stream) {
+  const std::int64_t elements = result.batches() * result.m() * result.n();
+  const auto [kernel, each] = result.splits > 8 ? std::pair{&finish_partial_sums_kernel<Vendor, Result, 1, 16>, 1}
+                                                : std::pair{&finish_partial_sums_kernel<Vendor, Result, 4, 4>, 4};
+  const auto divisor = [](std::int64_t count) { return fast_divisor(static_cast<int>(count)); };
+  const element_order order{divisor(result.n()), divisor(result.m()), divisor(result.d.batch_count)};
+  detail::launch_dependent<Vendor>(kernel, {ceil_div(elements, each * finishing_threads), finishing_threads, 0, stream},
+                                   result, static_cast<unsigned>(elements), order);
 }
 
 }  // namespace gpukit::detail

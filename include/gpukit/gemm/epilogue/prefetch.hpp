@@ -14,21 +14,21 @@
 
 namespace gpukit::detail::hopper {
 
-/// All the consumer threads together prefetch the tile of C into L2.
-template <class Config, class T>
-GPUKIT_DEVICE void prefetch_c(const matrix_view<T, layout::row_major>& c, const work_tile& tile) {
-  constexpr int threads_per_row = 4;
-  constexpr int rows_at_once = Config::tile().consumer_warps() * warp_size / threads_per_row;
+/// A warp prefetches C into L2: the given columns of the warp tile that starts at row `first` of the tile.
+template <int MaxColumns, class T>
+GPUKIT_DEVICE void prefetch_c(const matrix_view<const T, layout::row_major>& c, const work_tile& tile, int first,
+                              index_range columns) {
   constexpr int per_request = swizzle_row_bytes / sizeof(T);
-  const T* const corner = &c(tile.row, tile.column, tile.batch);
-  const auto thread = static_cast<int>(threadIdx.x);
-  GPUKIT_NO_UNROLL
-  for (int row = thread / threads_per_row; row < tile.rows.end; row += rows_at_once) {
-    GPUKIT_NO_UNROLL
-    for (int column = thread % threads_per_row * per_request; column < tile.columns.end;
-         column += threads_per_row * per_request) {
-      prefetch_into_l2<vendor::nvidia>(corner + row * c.leading_dimension + column);
-    }
+  constexpr int lanes_per_row = warp_size / warp_tile_rows;
+  const auto row = static_cast<int>(first + lane() / lanes_per_row);
+  const T* const line = c.data + c.offset(tile.row + row, tile.column, tile.batch, tile.outer_batch);
+  const int end = tile.rows.has(row) ? smaller(columns.end, tile.columns.end) : 0;
+  // With a count of turns that differed by lane, the compiler would no longer keep the warp's state in uniform
+  // registers.
+  GPUKIT_UNROLL
+  for (int first_column = 0; first_column < MaxColumns; first_column += lanes_per_row * per_request) {
+    const auto column = static_cast<int>(first_column + lane() % lanes_per_row * per_request);
+    if (columns.begin <= column && column < end) prefetch_into_l2<vendor::nvidia>(line + column);
   }
 }
 

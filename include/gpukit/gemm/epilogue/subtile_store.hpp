@@ -1,4 +1,4 @@
-// The Hopper kernel's store path for any alignment, beta and split of K. It turns subtiles of sums into elements of C,
+// The Hopper kernel's store path for any alignment, beta and split of K. It turns subtiles of sums into elements of D,
 // or into partial sums in scratch.
 #pragma once
 
@@ -11,12 +11,12 @@
 
 namespace gpukit::detail::hopper {
 
-/// A warp makes this before a tile's steps, while it would only wait. Work that is left for after them delays the
-/// kernel's end.
 template <class Config>
 class subtile_store {
   using sum = typename Config::sum;
   using output = typename Config::output;
+  using result = typename Config::result;
+  using part = subtile<sum, result::products>;
 
  public:
   GPUKIT_DEVICE subtile_store(const typename Config::arguments& given, const block_memory& memory,
@@ -24,19 +24,19 @@ class subtile_store {
       : result_(given.result),
         tile_(tile),
         has_vectors_(tile.column + tile.columns.end <= given.output.vector_columns),
-        corner_(result_.c.data + result_.c.offset(tile.row, tile.column, tile.batch)),
+        corner_(result_, tile.row, tile.column, tile.batch, tile.outer_batch),
         parts_(memory, given.cluster, given.output.subtiles_per_warp, tile.rows.end, warp) {}
 
   /// Stores the warp tile that starts at row `first_row` of the tile, from `first_column` on.
   GPUKIT_DEVICE void store(const sum* sums, int first_row, int first_column) const {
-    parts_.for_each_subtile(sums, first_row, first_column, [&](const subtile<sum>& part) {
-      if (!tile_.rows.has_any(part.row, warp_tile_rows)) return;
-      if (!has_vectors_) {
-        write_elements(part);
+    parts_.for_each_subtile(sums, first_row, first_column, [&](const part& each) GPUKIT_INLINED {
+      if (!tile_.rows.has_any(each.row, warp_tile_rows)) return;
+      if (!result::is_row_major || !has_vectors_) {
+        write_elements(each);
       } else if (result_.splits > 1) {
-        part.template for_each_pair<4>(tile_, [&](const auto& pair) { write_partial_sums(pair); });
+        each.template for_each_pair<4>(tile_, [&](const auto& pair) { write_partial_sums(pair); });
       } else {
-        part.template for_each_pair<width>(tile_, [&](const auto& pair) { write_results(pair); });
+        each.template for_each_pair<width>(tile_, [&](const auto& pair) GPUKIT_INLINED { write_results(pair); });
       }
     });
   }
@@ -44,6 +44,10 @@ class subtile_store {
  private:
   /// A lane's columns are 16 bytes where they are going, so that each of the warp's stores fills whole sectors.
   static constexpr int width = 16 / sizeof(output);
+
+  [[nodiscard]] GPUKIT_DEVICE position at(int row, int column) const {
+    return {tile_.row + row, tile_.column + column, result_.whole_batch(tile_.batch, tile_.outer_batch)};
+  }
 
   /// The compiler sometimes cuts a plain store of sixteen bytes into four.
   template <class Pack>
@@ -53,50 +57,71 @@ class subtile_store {
 
   template <class Pair>
   GPUKIT_DEVICE void write_partial_sums(const Pair& pair) const {
-    sum* const to = &result_.partial_sum(tile_.split, tile_.at(pair.row, pair.column));
-    if (pair.has_upper) store_vector(to, detail::rounded_pack<sum, 4>(pair.upper));
-    if (pair.has_lower) store_vector(to + 8 * result_.n(), detail::rounded_pack<sum, 4>(pair.lower));
+    GPUKIT_UNROLL
+    for (int product = 0; product < result::products; ++product) {
+      sum* const to = &result_.partial_sum(tile_.split, product, at(pair.row, pair.column));
+      if (pair.has_upper) store_vector(to, detail::rounded_pack<sum, 4>(pair.upper + 4 * product));
+      if (pair.has_lower) store_vector(to + 8 * result_.n(), detail::rounded_pack<sum, 4>(pair.lower + 4 * product));
+    }
   }
 
   template <class Pair>
   GPUKIT_DEVICE void write_results(const Pair& pair) const {
-    output* const upper = corner_ + pair.row * result_.c.leading_dimension + pair.column;
-    output* const lower = upper + 8 * result_.c.leading_dimension;
-    const auto old_upper = detail::read_c<width>(result_, pair.has_upper ? upper : lower);
-    const auto old_lower = detail::read_c<width>(result_, pair.has_lower ? lower : upper);
-    if (pair.has_upper)
-      store_vector(upper, detail::finish<width>(result_, pair.upper, tile_.at(pair.row, pair.column), old_upper));
-    if (pair.has_lower)
-      store_vector(lower, detail::finish<width>(result_, pair.lower, tile_.at(pair.row + 8, pair.column), old_lower));
+    const int lower_row = pair.row + 8;
+    const auto upper_c = detail::read_c<width>(result_, corner_.c(pair.has_upper ? pair.row : lower_row, pair.column));
+    const auto lower_c = detail::read_c<width>(result_, corner_.c(pair.has_lower ? lower_row : pair.row, pair.column));
+    const auto write = [&](int row, const sum* sums, const auto& c) GPUKIT_INLINED {
+      const column_run<width> places{at(row, pair.column)};
+      store_vector(corner_.d(row, pair.column), detail::finish(result_, sums, places, [&] { return c; }));
+    };
+    if (pair.has_upper) write(pair.row, pair.upper, upper_c);
+    if (pair.has_lower) write(lower_row, pair.lower, lower_c);
   }
 
-  /// A lane takes a column, so that accesses are contiguous at any alignment.
-  GPUKIT_DEVICE void write_elements(const subtile<sum>& part) const {
-    const int column = part.column + static_cast<int>(lane());
-    if (!tile_.columns.has(column)) return;
-    const int end = smaller(tile_.rows.end - part.row, warp_tile_rows);
-    const std::int64_t stride = result_.c.leading_dimension;
-    int row = part.row < tile_.rows.begin ? 8 : 0;  // tiles move by multiples of eight
-    output* to = corner_ + (part.row + row) * stride + column;
-    sum* partial = result_.splits > 1 ? &result_.partial_sum(tile_.split, tile_.at(part.row + row, column)) : nullptr;
+  /// Neighbouring lanes take neighbours in D, so that accesses are contiguous at any alignment.
+  GPUKIT_DEVICE void write_elements(const part& from) const {
+    constexpr bool is_row_major = decltype(result::d)::is_row_major;
+    constexpr int line_length = is_row_major ? part::columns : warp_tile_rows;
+    constexpr int lines_at_once = warp_size / line_length;
+    const auto in_line = static_cast<int>(lane() % line_length);
+    const int lines = smaller(is_row_major ? tile_.rows.end - from.row : tile_.columns.end - from.column,
+                              warp_tile_rows * part::columns / line_length);
     GPUKIT_NO_UNROLL
-    for (; row < end; ++row, to += stride) {
-      const sum total = part.in_own_column(row);
-      if (partial != nullptr) {
-        *partial = total;
-        partial += result_.n();
-      } else {
-        detail::finish_element(result_, total, tile_.at(part.row + row, column), to);
+    for (auto line = static_cast<int>(lane() / line_length); line < lines; line += lines_at_once) {
+      const int own_row = is_row_major ? line : in_line;
+      const int own_column = is_row_major ? in_line : line;
+      const int row = from.row + own_row;
+      const int column = from.column + own_column;
+      if (!tile_.rows.has(row) || !tile_.columns.has(column)) continue;
+      sum totals[result::products];
+      GPUKIT_UNROLL
+      for (int product = 0; product < result::products; ++product) {
+        totals[product] = from.at(own_row, own_column, product);
+        if (result_.splits > 1) result_.partial_sum(tile_.split, product, at(row, column)) = totals[product];
       }
+      if (result_.splits == 1) corner_.finish_element(totals, row, column, at(row, column));
     }
   }
 
-  const typename Config::problem::result& result_;
+  const result& result_;
   const work_tile& tile_;
   bool has_vectors_;
-  output* corner_;
-  cluster_sum<typename Config::roles, sum, Config::tile().max_n> parts_;
+  output_corner<result> corner_;
+  cluster_sum<typename Config::roles, sum, Config::tile().max_n, result::products> parts_;
 };
+
+/// A function that gives the tile's store. A warp calls this before the tile's steps, while it would only wait, since
+/// work that is left for after them delays the kernel's end. But large tiles have no registers to keep a store in.
+template <class Config>
+GPUKIT_DEVICE auto prepare_subtile_store(const typename Config::arguments& given, const block_memory& memory,
+                                         const work_tile& tile, unsigned warp) {
+  const auto make = [&given, &memory, &tile, warp] { return subtile_store<Config>(given, memory, tile, warp); };
+  if constexpr (Config::tile().borrows_registers()) {
+    return make;
+  } else {
+    return [made = make()] { return made; };
+  }
+}
 
 }  // namespace gpukit::detail::hopper
 

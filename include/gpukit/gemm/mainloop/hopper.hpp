@@ -1,5 +1,5 @@
-// The Hopper kernel's main loop: one producer loads A and one B, a step of one swizzle row along K at a time, and the
-// consumers multiply them.
+// The Hopper kernel's main loop: one producer loads A and one each B, a step of one swizzle row along K at a time, and
+// the consumers multiply them.
 #pragma once
 
 #include <gpukit/arch/dependent_launch.hpp>
@@ -12,14 +12,16 @@
 
 namespace gpukit::detail::hopper {
 
-/// A producer's half. Operand 0 is A, and operand 1 is B.
+/// A producer's half. Operand 0 is A. Operand 1 is B, or a gate, and then operand 2 is up.
 template <class Config>
 class operand_loader {
  public:
   GPUKIT_DEVICE operand_loader(const typename Config::arguments& given, unsigned operand)
       : loader_(given.sources[operand], given.maps[operand]),
         is_a_(operand == 0),
-        is_k_major_(is_a_ ? Config::a_is_k_major : Config::b_is_k_major) {
+        is_k_major_(Config::a_major == major_side::either
+                        ? given.tiles.is_k_major[is_a_ ? 0 : 1]
+                        : (is_a_ ? Config::a_major : Config::b_major) == major_side::k) {
     loader_.prefetch_maps();
   }
 
@@ -28,7 +30,7 @@ class operand_loader {
   GPUKIT_DEVICE void seek(const work_tile& tile) {
     const int across = is_a_ ? tile.row : tile.column;
     const int k = tile.steps.first * Config::step_length;
-    loader_.seek(is_k_major_ ? across : k, is_k_major_ ? k : across, tile.batch);
+    loader_.seek(is_k_major_ ? across : k, is_k_major_ ? k : across, tile.batch, tile.outer_batch);
   }
 
   GPUKIT_DEVICE void load(producer<typename Config::roles>& ring, int steps) {
@@ -42,7 +44,8 @@ class operand_loader {
  private:
   /// Only an operand that is not K-major has several panels.
   static constexpr int widest =
-      larger(Config::a_is_k_major ? 0 : Config::tile().m, Config::b_is_k_major ? 0 : Config::tile().max_n);
+      larger(Config::a_major == major_side::k ? 0 : Config::tile().m,
+             Config::b_major == major_side::k ? 0 : Config::tile().max_n / Config::result::products);
 
   /// This loop sets the pace of small tiles, so it holds no branch that can stand outside it.
   template <bool IsMulticast>
@@ -63,15 +66,53 @@ class operand_loader {
   bool is_k_major_;
 };
 
+/// Calls `use(std::integral_constant<int, the columns of sums in a tile>)`.
+template <class Config, class Use>
+GPUKIT_DEVICE void with_width(const typename Config::arguments& given, const Use& use) {
+  constexpr int products = Config::result::products;
+  if constexpr (products > 1 && Config::b_major == major_side::mn) {  // each half is whole panels
+    use(std::integral_constant<int, Config::tile().max_n>{});
+  } else {
+    tile::hopper::with_width<Config::tile().min_n, Config::tile().max_n>(given.tiles.columns * products, use);
+  }
+}
+
+/// Calls `use(std::bool_constant<whether the operand is K-major>)`.
+template <major_side Major, class Use>
+GPUKIT_DEVICE void with_major(bool is_k_major, const Use& use) {
+  if constexpr (Major != major_side::either) {
+    use(std::bool_constant<Major == major_side::k>{});
+  } else if (is_k_major) {
+    use(std::true_type{});
+  } else {
+    use(std::false_type{});
+  }
+}
+
+/// Calls `use(a, b)` with empty shared tiles that have the call's layouts and width, which are part of a wgmma.
+template <class Config, class Use>
+GPUKIT_DEVICE void with_shared_tiles(const typename Config::arguments& given, const Use& use) {
+  using block = typename Config::block;
+  hopper::with_major<Config::a_major>(given.tiles.is_k_major[0], [&](auto a_is_k_major) GPUKIT_INLINED {
+    hopper::with_major<Config::b_major>(given.tiles.is_k_major[1], [&](auto b_is_k_major) GPUKIT_INLINED {
+      hopper::with_width<Config>(given, [&](auto width) {
+        constexpr layout of_a = decltype(a_is_k_major)::value ? layout::row_major : layout::col_major;
+        constexpr layout of_b = decltype(b_is_k_major)::value ? layout::col_major : layout::row_major;
+        use(tile::shared<block, block::rows, Config::step_length, of_a>{},
+            tile::shared<block, Config::step_length, decltype(width)::value, of_b>{});
+      });
+    });
+  });
+}
+
 /// The consumers' half. It returns when the tile's last product has started, with its stage still held. Between steps
-/// it lets the epilogue store what is left of the tile before; the warpgroups take turns at that, so one keeps the
-/// tensor cores busy. A warpgroup that has none of the tile's own rows only releases the stages.
+/// it lets the epilogue store what is left of the tile before, and load this tile's C; the warpgroups take turns at
+/// that, so one keeps the tensor cores busy. A warpgroup that has none of the tile's own rows only releases the stages.
 template <class Config, class Epilogue>
 GPUKIT_DEVICE void start_steps(const typename Config::arguments& given, typename Config::accumulator& sums,
                                consumer<typename Config::roles>& ring, Epilogue& epilogue, const work_tile& tile,
                                int group) {
   using block = typename Config::block;
-  using problem = typename Config::problem;
   const bool is_idle = Config::roles::consumer_groups > 1 && !tile.rows.has_any(group * group_rows, group_rows);
   const int steps = tile.steps.count;
   int step = 0;
@@ -84,22 +125,43 @@ GPUKIT_DEVICE void start_steps(const typename Config::arguments& given, typename
     }
   };
 
-  const int steps_per_store = smaller((steps >> 3) + 1, 8);
+  const int spacing = epilogue.steps_between_moves(steps);
   GPUKIT_NO_UNROLL
-  for (int pause = 1 + group * (steps_per_store >> 1); step < steps || epilogue.has_more(); pause += steps_per_store) {
+  for (int pause = 1 + group * (spacing >> 1); step < steps || epilogue.has_more(); pause += spacing) {
     const int end = epilogue.has_more() ? smaller(pause, steps) : steps;
     if (!is_idle) {
-      tile::hopper::with_width<Config::tile().min_n, Config::tile().max_n>(given.tiles.columns, [&](auto width) {
-        using a_tile = tile::shared<block, block::rows, Config::step_length, problem::layout_a>;
-        using b_tile = tile::shared<block, Config::step_length, decltype(width)::value, problem::layout_b>;
+      hopper::with_shared_tiles<Config>(given, [&](auto a, auto b) {
         run_steps_before(end, [&](shared_place stage) {
-          sums.multiply_add(a_tile{stage}, b_tile{stage + given.sources[1].offset}, step > 0);
+          sums.multiply_add(decltype(a){stage}, decltype(b){stage + given.sources[1].offset}, step > 0);
         });
       });
     } else {
       run_steps_before(end, [](shared_place /*stage*/) {});
     }
-    if (epilogue.has_more()) epilogue.store_more();
+    if (epilogue.has_more()) epilogue.move_next(tile);
+  }
+}
+
+/// A warp tile's sums as the store paths take them. The gate's sums are the left half of the tile and up's the right,
+/// so the two of an element lie in one thread. Here they come to take turns, eight columns each, whatever the width.
+template <class Config, class Sums>
+GPUKIT_DEVICE Sums pair_products(const typename Config::arguments& given, Sums sums) {
+  if constexpr (Config::result::is_gated) {
+    constexpr int middle = Config::tile().max_n / 4;
+    hopper::with_width<Config>(given, [&](auto width) {
+      constexpr int half = decltype(width)::value / 4;
+      GPUKIT_UNROLL
+      for (int index = half - 1; index >= 0; --index) sums.values[middle + index] = sums.values[half + index];
+    });
+    Sums paired;  // only other names for the same registers
+    GPUKIT_UNROLL
+    for (int index = 0; index < middle; ++index) {
+      paired.values[index + index / 4 * 4] = sums.values[index];
+      paired.values[index + index / 4 * 4 + 4] = sums.values[middle + index];
+    }
+    return paired;
+  } else {
+    return sums;
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <gpukit/gemm/problem/problem.hpp>
+#include <gpukit/gemm/scheduler/tiled.hpp>
 
 namespace gpukit::detail {
 
@@ -33,27 +34,35 @@ class run_totals {
   volatile sum totals_[Tile::m * Tile::n / Tile::threads];  // volatile keeps them out of registers
 };
 
-/// Sums the tile at `corner` over `depth` of K. `IsLong` says that this is more than longest_sum.
+/// `IsLong` says that the work is deeper than longest_sum.
 template <bool IsLong, class Tile, class Pipeline, class Problem>
-GPUKIT_DEVICE void sum_tile(Tile& tile, Pipeline& memory, const Problem& problem, position corner, std::int64_t first_k,
-                            std::int64_t depth) {
+GPUKIT_DEVICE void sum_tile(Tile& tile, Pipeline& memory, const Problem& problem, const tiled_work& work) {
   const auto multiply = [&](std::int64_t first, std::int64_t length) {
-    auto a = gpukit::submatrix(problem.a, corner.row, first, problem.m() - corner.row, length);
-    auto b = gpukit::submatrix(problem.b, first, corner.column, length, problem.n() - corner.column);
-    a.data += corner.batch * a.batch_stride;
-    b.data += corner.batch * b.batch_stride;
-    tile.multiply_add(a, b, memory);
+    const auto part_of = [&](auto view, std::int64_t row, std::int64_t column, std::int64_t rows,
+                             std::int64_t columns) {
+      view.data += view.offset(0, 0, work.inner_batch, work.outer_batch);
+      return gpukit::submatrix(view, row, column, rows, columns);
+    };
+    const auto b_of = [&](int product) {
+      return part_of(problem.b_of(product), first, work.corner.column, length, problem.n() - work.corner.column);
+    };
+    const auto a = part_of(problem.a, work.corner.row, first, problem.m() - work.corner.row, length);
+    if constexpr (Problem::is_gated) {
+      tile.multiply_add(a, b_of(0), b_of(1).data, memory);
+    } else {
+      tile.multiply_add(a, b_of(0), memory);
+    }
   };
   if constexpr (IsLong) {
     run_totals<Tile> totals;
     GPUKIT_NO_UNROLL
-    for (std::int64_t done = 0; done < depth; done += totals.run_length) {
-      multiply(first_k + done, smaller(depth - done, totals.run_length));
+    for (std::int64_t done = 0; done < work.depth; done += totals.run_length) {
+      multiply(work.first_k + done, smaller(work.depth - done, totals.run_length));
       totals.take(tile, done == 0);
     }
     totals.give_back(tile);
-  } else if (depth > 0) {  // else A and B may be null
-    multiply(first_k, depth);
+  } else if (work.depth > 0) {  // else A and B may be null
+    multiply(work.first_k, work.depth);
   }
 }
 

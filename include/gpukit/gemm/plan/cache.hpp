@@ -21,7 +21,7 @@ inline gemm_plan best_plan(const planner& planner) {
   const gemm_description& gemm = planner.gemm();
   const void* const owner = &planner.device();
   std::uint64_t hash = reinterpret_cast<std::uintptr_t>(owner);
-  for (const std::int64_t size : {gemm.m, gemm.n, gemm.k, gemm.batches}) {
+  for (const std::int64_t size : {gemm.m, gemm.n, gemm.k, gemm.batches, std::int64_t{gemm.reads_c}}) {
     hash = (hash + static_cast<std::uint64_t>(size)) * 0x9e3779b97f4a7c15;
   }
   entry& slot = entries[hash >> (64 - index_bits)];

@@ -58,7 +58,7 @@ class candidates {
 
     unsigned offered = 0;  // a bit for each width
     const auto offer_width = [&](std::int64_t width) {
-      plan.tile_n = static_cast<int>(round_up(larger(width, config.min_n), tile_grain));
+      plan.tile_n = static_cast<int>(round_up(larger(width, config.min_n), width_grain(gemm_)));
       const unsigned bit = 1U << plan.tile_n / tile_grain;
       if (plan.tile_n > config.max_n || (offered & bit) != 0) return;
       offered |= bit;

@@ -32,13 +32,14 @@ double well_overlapped(Times... times) {
 /// The time to move everything through device memory once.
 inline double of_memory(const gemm_description& gemm) {
   return real(gemm.a.batches * gemm.m + gemm.b.batches * gemm.n) * real(gemm.k) * gemm.input_bytes() * per_byte_read +
-         real(gemm.batches * gemm.m * gemm.n) * gemm.output_bytes() * per_byte_written;
+         real(gemm.d_bytes()) * (per_byte_written + (gemm.reads_c ? per_byte_read : 0));
 }
 
 /// The time of the kernels that repack the operands and that finish the partial sums.
-inline double of_scratch(const gemm_plan& plan, const scratch_layout& scratch) {
-  const double repacking = rate::repacking * (int{plan.repacks_a} + int{plan.repacks_b}) +
-                           rate::repacked_byte * static_cast<double>(scratch.partial_sums);
+inline double of_scratch(const gemm_description& gemm, const gemm_plan& plan, const scratch_layout& scratch) {
+  const double repacking =
+      rate::repacking * real((plan.repacks_a ? gemm.a.copies : 0) + (plan.repacks_b ? gemm.b.copies : 0)) +
+      rate::repacked_byte * static_cast<double>(scratch.partial_sums);
   if (plan.scratch_split == 1) return repacking;
   return repacking + rate::finishing + rate::finished_part * plan.scratch_split +
          rate::finished_byte * static_cast<double>(scratch.end - scratch.partial_sums);

@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <gpukit/gemm/problem/batch_levels.hpp>
 #include <gpukit/gemm/problem/tile_config.hpp>
 #include <gpukit/matrix/view.hpp>
+#include <gpukit/runtime/non_finite.hpp>
 #include <gpukit/runtime/numeric.hpp>
 #include <gpukit/tile/hopper/source.hpp>
 
@@ -28,16 +30,20 @@ struct operand_description {
   int alignment = 128;
   /// 1 if the batch shares it.
   std::int64_t batches = 1;
+  /// The launches that a copy of it takes.
+  std::int64_t copies = 1;
 
   [[nodiscard]] bool is_aligned() const { return alignment >= 16; }
 
   bool operator==(const operand_description& other) const {
-    return is_k_major == other.is_k_major && alignment == other.alignment && batches == other.batches;
+    return is_k_major == other.is_k_major && alignment == other.alignment && batches == other.batches &&
+           copies == other.copies;
   }
 };
 
 struct gemm_description {
   std::int64_t m = 0;
+  /// The columns of sums: `products` for each of D.
   std::int64_t n = 0;
   std::int64_t k = 0;
   std::int64_t batches = 1;
@@ -45,41 +51,68 @@ struct gemm_description {
   element_kind output = element_kind::float16;
   operand_description a = {};
   operand_description b = {};
+  /// That of D, and of C if it is read.
   int c_alignment = 128;
   bool allows_tf32 = false;
   std::size_t scratch_limit = SIZE_MAX;
+  /// Whether beta is not 0.
+  bool reads_c = false;
+  bool has_epilogue = false;
+  /// 2 if B is gated.
+  int products = 1;
 
   [[nodiscard]] int input_bytes() const { return description_of(input).bytes; }
   [[nodiscard]] int output_bytes() const { return description_of(output).bytes; }
   [[nodiscard]] int accumulator_bytes() const { return description_of(description_of(input).accumulator).bytes; }
+  /// The bytes of D, which are also those of C.
+  [[nodiscard]] std::int64_t d_bytes() const { return batches * m * (n / products) * output_bytes(); }
   /// Whether the tensor cores would round the inputs, which the caller has not allowed.
   [[nodiscard]] bool forbids_tensor_cores() const { return input == element_kind::float32 && !allows_tf32; }
 
   bool operator==(const gemm_description& other) const {
     return m == other.m && n == other.n && k == other.k && batches == other.batches && input == other.input &&
            output == other.output && a == other.a && b == other.b && c_alignment == other.c_alignment &&
-           allows_tf32 == other.allows_tf32 && scratch_limit == other.scratch_limit;
+           allows_tf32 == other.allows_tf32 && scratch_limit == other.scratch_limit && reads_c == other.reads_c &&
+           has_epilogue == other.has_epilogue && products == other.products;
   }
 };
 
 using tile::hopper::alignment_of;
 
+/// Lines that are not rows count as unaligned, since they too are written an element at a time.
+template <class Result>
+int output_alignment(const Result& result) {
+  if (!Result::is_row_major) return sizeof(typename Result::output);
+  return smaller(detail::alignment_of(result.d), is_zero(result.beta) ? 128 : detail::alignment_of(result.c));
+}
+
 template <class Problem>
 gemm_description describe(const Problem& problem, bool allows_tf32 = false, std::size_t scratch_limit = SIZE_MAX) {
-  const auto operand = [](const auto& view, bool is_k_major) {
-    return operand_description{is_k_major, detail::alignment_of(view), view.batch_count};
+  const auto operand = [](auto view, bool is_k_major) {
+    const int alignment = detail::alignment_of(view);
+    detail::merge_levels(view);
+    return operand_description{is_k_major, alignment, detail::count_matrices(view),
+                               smaller(view.batch_count, view.outer_batch_count)};
   };
+  operand_description b = operand(problem.b, !problem.b.is_row_major);
+  if (Problem::is_gated) {
+    b.alignment = smaller(b.alignment, detail::alignment_of(problem.b_of(1)));
+    b.copies *= 2;
+  }
   return {problem.m(),
-          problem.n(),
+          problem.n() * Problem::products,
           problem.k(),
-          problem.c.batch_count,
+          problem.batches(),
           element_traits<typename Problem::input>::kind,
           element_traits<typename Problem::output>::kind,
           operand(problem.a, problem.a.is_row_major),
-          operand(problem.b, !problem.b.is_row_major),
-          detail::alignment_of(problem.c),
+          b,
+          detail::output_alignment(problem),
           allows_tf32,
-          scratch_limit};
+          scratch_limit,
+          !is_zero(problem.beta),
+          Problem::has_epilogue,
+          Problem::products};
 }
 
 }  // namespace gpukit::detail

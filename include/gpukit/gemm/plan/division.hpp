@@ -4,12 +4,25 @@
 #include <cstdint>
 #include <gpukit/gemm/plan/description.hpp>
 #include <gpukit/gemm/plan/plan.hpp>
+#include <gpukit/gemm/plan/scratch_layout.hpp>
 #include <gpukit/gemm/problem/tile_config.hpp>
 
 namespace gpukit::detail::hopper {
 
 inline std::int64_t count_steps(const gemm_description& gemm) {
   return ceil_div(gemm.k * gemm.input_bytes(), swizzle_row_bytes);
+}
+
+/// A tile's width is a multiple of this. The gate's half of a tile ends with a whole panel, unless it is K-major.
+inline int width_grain(const gemm_description& gemm) {
+  const bool has_panels = !is_k_major_for_hopper(gemm.b.is_k_major, gemm.input);
+  return gemm.products > 1 && has_panels ? gemm.products * panel_width : tile_grain;
+}
+
+/// What a stage holds of B. The second half of a gated tile starts in its middle, however narrow the matrix is.
+inline operand_extent b_extent(const gemm_description& gemm, int tile_n) {
+  const bool is_k_major = is_k_major_for_hopper(gemm.b.is_k_major, gemm.input);
+  return operand_extent::of(gemm.products > 1 ? tile_n : gemm.n, tile_n, is_k_major);
 }
 
 struct work_division {
@@ -22,9 +35,11 @@ struct work_division {
         tiles(rows * columns * gemm.batches * plan.scratch_split),
         wave_size(device.clusters.at(cluster_size)) {
     // A lone warpgroup leaves its SM idle between tiles, which a second block makes up for. With many long
-    // tiles there is little to make up, and twice as many streams slow device memory down.
+    // tiles there is little to make up, and twice as many streams slow device memory down. A gate's kernel has too many
+    // registers for a second block.
     constexpr int few_steps = 16;
-    const bool can_share_sm = plan.tile_m <= group_rows && cluster_size == 1 && tiles > wave_size;
+    const bool can_share_sm = plan.tile_m <= group_rows && gemm.products == 1 && cluster_size == 1 && tiles > wave_size;
+    reads_boxes = gemm.reads_c && parts == 1 && gemm.c_alignment >= 16;
     has_two_blocks_per_sm = can_share_sm && (tiles <= 2 * wave_size || steps <= few_steps * std::int64_t{parts});
   }
 
@@ -43,6 +58,8 @@ struct work_division {
   /// The clusters that fit with a block on each SM.
   std::int64_t wave_size;
   bool has_two_blocks_per_sm = false;
+  /// Whether C passes through shared memory.
+  bool reads_boxes = false;
 };
 
 }  // namespace gpukit::detail::hopper

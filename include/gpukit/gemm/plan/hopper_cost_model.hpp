@@ -1,6 +1,7 @@
 // What a plan for the Hopper kernel costs, in microseconds.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <gpukit/gemm/plan/cost_model.hpp>
 #include <gpukit/gemm/plan/division.hpp>
@@ -20,14 +21,15 @@ class hopper_cost {
         busy_share_(real(work_.tiles * work_.cluster_size) / real(waves_ * device.multiprocessors)),
         a_(traffic_of(gemm.a, plan.repacks_a, gemm.m, plan.tile_m, plan.cluster_n, work_.columns)),
         b_(traffic_of(gemm.b, plan.repacks_b, gemm.n, plan.tile_n, plan.cluster_m, work_.rows)),
-        memory_(config, a_.tile, b_.tile, plan.cluster_split, work_.shared_bytes()) {}
+        memory_(config, a_.tile, hopper::b_extent(gemm, plan.tile_n), plan.cluster_split, work_.shared_bytes(),
+                work_.reads_boxes) {}
 
   [[nodiscard]] double total() const {
-    const double work = real(waves_) * of_tile();
+    const double work = real(waves_) * (of_tile() + of_waiting_for_c());
     const double lines = real(gemm_.a.batches * gemm_.m) * a_.reads + real(gemm_.b.batches * gemm_.n) * b_.reads;
     const double reading = rate::byte_read * (1 + rate::read_with_idle_blocks * (1 - busy_share_));
     const double memory = lines * real(gemm_.k * gemm_.input_bytes()) * reading +
-                          real(gemm_.batches * gemm_.m * gemm_.n * gemm_.output_bytes()) * rate::byte_written;
+                          real(gemm_.d_bytes()) * (rate::byte_written + (gemm_.reads_c ? rate::byte_read : 0));
     return of_launch() + overlapped(work, memory) + of_ending();
   }
 
@@ -135,9 +137,12 @@ class hopper_cost {
     return at_full_clock + (limited - at_full_clock) * products / (products + rate::products_at_half_power);
   }
 
-  /// The cost of storing a tile, counted in well-aligned 16-bit results.
+  /// The bytes in each row of a tile of D.
+  [[nodiscard]] int row_bytes() const { return plan_.tile_n / gemm_.products * gemm_.output_bytes(); }
+
+  /// The cost of storing a tile, counted in well-aligned 16-bit results. A gate costs about what it saves in stores.
   [[nodiscard]] double results() const {
-    const int alignment = smaller(gemm_.c_alignment, alignment_of(plan_.tile_n * gemm_.output_bytes()));
+    const int alignment = smaller(gemm_.c_alignment, alignment_of(row_bytes()));
     return a_.tile.extent * b_.tile.extent * gemm_.output_bytes() / 2.0 *
            (1 + rate::straddling_result * straddling(alignment));
   }
@@ -156,6 +161,16 @@ class hopper_cost {
       return overlapped(summing + larger(subtiles, rate::exposed_result * results()), rate::direct_result * results());
     }
     return overlapped(summing, rate::hidden_result * results()) + subtiles;
+  }
+
+  /// For each tile, a warp waits for the pieces of C that it could not load during the steps, one after another.
+  [[nodiscard]] double of_waiting_for_c() const {
+    if (!gemm_.reads_c || plan_.scratch_split > 1) return 0;
+    const double boxes = real(row_bytes()) / hopper::swizzle_row_bytes;
+    const bool is_boxed = work_.reads_boxes && (!gemm_.has_epilogue || row_bytes() % hopper::swizzle_row_bytes == 0);
+    if (!is_boxed) return 2 * boxes / plan_.cluster_split * rate::load_latency;
+    if (!config_.holds_results()) return (std::ceil(boxes) - 1) * rate::load_latency / blocks();
+    return larger(std::ceil(boxes) - 5, 0.0) * rate::load_latency / real(waves_);  // in the last tile alone
   }
 
   [[nodiscard]] double of_ending() const {

@@ -166,6 +166,7 @@ class planner {
     if (larger(larger(gemm_.m, gemm_.n), gemm_.k) > longest_side) return "TMA's limit for a side is just under 2^31";
     if (plan.tile_m % hopper::tile_grain != 0 || plan.tile_n % hopper::tile_grain != 0)
       return "a tile's sides are multiples of 16";
+    if (plan.tile_n % hopper::width_grain(gemm_) != 0) return "a gated B that is row-major needs a width of 128 or 256";
     const std::int64_t multicast = std::int64_t{plan.cluster_m} * plan.cluster_n;
     if ((multicast & (multicast - 1)) != 0 || multicast * plan.cluster_split > hopper::max_cluster_size)
       return "a cluster has up to 8 blocks, and a power of two of them along M and N";
@@ -182,7 +183,7 @@ class planner {
     plan.scratch_bytes = scratch.end;
     const double kernel = is_hopper ? cost::hopper_cost(gemm_, device_, plan, *kernels_.find_hopper(plan)).total()
                                     : cost::of_tiled(gemm_, device_, *kernels_.find_tiled(plan), plan.scratch_split);
-    plan.estimated_microseconds = kernel + cost::of_scratch(plan, scratch);
+    plan.estimated_microseconds = kernel + cost::of_scratch(gemm_, plan, scratch);
     return plan;
   }
 

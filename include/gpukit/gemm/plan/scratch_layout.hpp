@@ -29,14 +29,14 @@ struct scratch_layout {
       const std::int64_t line = padded_line_length(is_k_major ? gemm.k : extent, gemm.input_bytes());
       return operand.batches * (is_k_major ? extent : gemm.k) * line * gemm.input_bytes();
     };
-    b = plan.repacks_a ? repacked_bytes(gemm.a, gemm.m) : 0;
-    partial_sums = b + (plan.repacks_b ? repacked_bytes(gemm.b, gemm.n) : 0);
+    const int products = gemm.products;
+    partial_sums = (plan.repacks_a ? repacked_bytes(gemm.a, gemm.m) : 0) +
+                   (plan.repacks_b ? products * repacked_bytes(gemm.b, gemm.n / products) : 0);
     const int parts = plan.scratch_split > 1 ? plan.scratch_split : 0;
     end = partial_sums + parts * gemm.batches * gemm.m * gemm.n * gemm.accumulator_bytes();
   }
 
-  // Offsets in bytes. A starts at 0.
-  std::size_t b;
+  // Offsets in bytes.
   std::size_t partial_sums;
   std::size_t end;
 };

@@ -1,10 +1,12 @@
-// Checks a call's arguments, and turns them into the problem that the kernels take.
+// Turns a call's arguments into the problem that the kernels take.
 #pragma once
 
 #include <cstdint>
+#include <gpukit/gemm/problem/batch_levels.hpp>
 #include <gpukit/gemm/problem/epilogue_adapters.hpp>
+#include <gpukit/gemm/problem/gate.hpp>
 #include <gpukit/gemm/problem/problem.hpp>
-#include <gpukit/matrix/checks.hpp>
+#include <gpukit/gemm/problem/views.hpp>
 #include <gpukit/runtime/non_finite.hpp>
 #include <gpukit/runtime/reach.hpp>
 #include <type_traits>
@@ -12,24 +14,29 @@
 namespace gpukit::detail {
 inline namespace GPUKIT_RUNTIME {
 
+template <class B>
+using element_of = typename decltype(detail::as_gated(std::declval<B>()))::value_type;
+
 /// Gives at most one error, and lets the call compile to nothing after it.
-template <class Vendor, class A, class B, class C>
+template <class Vendor, class A, class B, class C, class D>
 struct gemm_types {
   using input = std::remove_const_t<A>;
-  using output = std::remove_const_t<C>;
+  using output = std::remove_const_t<D>;
 
   static constexpr bool is_supported =
-      element_traits<input>::is_input && std::is_same_v<input, std::remove_const_t<B>> &&
+      element_traits<input>::is_input && std::is_same_v<input, B> &&
       (std::is_same_v<output, accumulator_for<input>> || (is_16_bit_float<input> && std::is_same_v<output, input>));
   static constexpr bool lacks_fp64 = is_supported && !is_gemm_input<Vendor, input>;
-  static constexpr bool is_read_only = is_supported && !lacks_fp64 && std::is_const_v<C>;
-  static constexpr bool are_valid = is_supported && !lacks_fp64 && !is_read_only;
+  static constexpr bool is_read_only = is_supported && !lacks_fp64 && std::is_const_v<D>;
+  static constexpr bool can_write = is_supported && !lacks_fp64 && !is_read_only;
+  static constexpr bool are_valid = can_write && std::is_same_v<const C, const D>;
 
   static_assert(is_supported,
                 "gpukit::gemm: unsupported types. A and B are both half or both bfloat16, with C the same or float; "
                 "or all three are float, or double; or A and B are std::int8_t and C is std::int32_t");
   static_assert(!lacks_fp64, "gpukit::gemm: this vendor has no fp64, so it cannot multiply doubles");
-  static_assert(!is_read_only, "gpukit::gemm: C is a view of const elements");
+  static_assert(!is_read_only, "gpukit::gemm: the output is a view of const elements");
+  static_assert(!can_write || are_valid, "gpukit::gemm: C and D need the same element type");
 };
 
 template <class Accumulator, class Scalar>
@@ -42,86 +49,68 @@ Accumulator to_scalar(const char* name, Scalar value) {
   return detail::convert<Accumulator>(value);
 }
 
-template <class A, class B, class C>
-void check_gemm_arguments(const A& a, const B& b, const C& c) {
-  detail::check_view("gemm", "A", a);
-  detail::check_view("gemm", "B", b);
-  detail::check_output_view("gemm", "C", c);
-  require(a.columns == b.rows, "gemm", "A has ", a.columns, " columns, but B has ", b.rows, " rows");
-  require(c.rows == a.rows, "gemm", "C has ", c.rows, " rows, but A has ", a.rows);
-  require(c.columns == b.columns, "gemm", "C has ", c.columns, " columns, but B has ", b.columns);
-  const auto check_operand = [&](const char* name, const auto& operand) {
-    require(operand.batch_count == c.batch_count || operand.batch_count == 1, "gemm", name, " has a batch count of ",
-            operand.batch_count, ", but C has ", c.batch_count);
-    require(!overlap(detail::footprint_of(c), detail::footprint_of(operand)), "gemm", "C overlaps ", name,
-            ": they share elements");
-  };
-  check_operand("A", a);
-  check_operand("B", b);
-  if constexpr (std::is_same_v<typename A::value_type, std::int8_t>) {
-    constexpr std::int64_t longest_exact = INT32_MAX / (128 * 128);
-    require(a.columns <= longest_exact, "gemm", "A has ", a.columns, " columns, past the limit of ", longest_exact,
-            " up to which a sum of int8 products fits an int32");
-  }
-}
-
 /// Checks that the device can address whatever the kernels will touch.
-template <class Problem, class A, class B, class Epilogue>
-void check_gemm_reach(const Problem& problem, const A& a, const B& b, const Epilogue& epilogue, stream_ref stream) {
-  if (problem.c.empty()) return;
+template <class Views, class Problem, class Epilogue>
+void check_gemm_reach(const Views& views, const Problem& problem, const Epilogue& epilogue, stream_ref stream) {
+  if (problem.d.empty()) return;
+  const auto check = [&](const char* name, const void* data) { detail::check_reachable("gemm", name, data, stream); };
   if (problem.k() > 0) {
-    detail::check_reachable("gemm", "A", a.data, stream);
-    detail::check_reachable("gemm", "B", b.data, stream);
+    check("A", views.a.data);
+    check(views.is_gated ? "the gate" : "B", views.b.gate.data);
+    if (views.is_gated) check("up", views.b.up.data);
   }
-  detail::check_reachable("gemm", "C", problem.c.data, stream);
-  detail::for_each_bias(epilogue,
-                        [&](const void* values) { detail::check_reachable("gemm", "the bias", values, stream); });
+  if (!is_zero(problem.beta) && views.c.data != views.d.data) check("C", views.c.data);
+  check(views.output_name, views.d.data);
+  detail::for_each_bias(epilogue, [&](const void* values) { check("the bias", values); });
 }
 
 template <class Problem>
 void check_scratch_is_apart(const footprint& scratch, const Problem& problem) {
   const auto touches = [&](const auto& view) { return overlap(scratch, detail::footprint_of(view)); };
-  require(!touches(problem.a) && !touches(problem.b) && !touches(problem.c), "gemm", "scratch overlaps A, B or C");
+  require(!touches(problem.a) && !touches(problem.b) && !touches(problem.b_of(Problem::products - 1)) &&
+              !touches(problem.c) && !touches(problem.d),
+          "gemm", "scratch overlaps A, B, C or D");
 }
 
-/// An operand that the batch shares becomes a single matrix, however the caller said so.
-template <class T, layout Layout>
-matrix_view<const T, Layout> as_operand(matrix_view<T, Layout> view) {
-  if (view.batch_count != 1 && view.batch_stride != 0) return view;
-  return {view.data, view.rows, view.columns, view.leading_dimension};
-}
+/// A column-major D is computed as its transpose, except with a gate, whose pairs must stay along N.
+template <class B, layout LayoutD>
+inline constexpr bool is_transposed = LayoutD == layout::col_major && std::is_same_v<decltype(B::function), no_gate>;
 
-template <class Input, layout LayoutA, layout LayoutB, class Output, layout LayoutC, class Epilogue>
-auto make_problem(accumulator_for<Input> alpha, matrix_view<const Input, LayoutA> a,
-                  matrix_view<const Input, LayoutB> b, accumulator_for<Input> beta, matrix_view<Output, LayoutC> c,
+template <class Input, layout LayoutA, layout LayoutB, class Gate, class Output, layout LayoutC, layout LayoutD,
+          class Epilogue>
+auto make_problem(accumulator_for<Input> alpha, matrix_view<const Input, LayoutA> a, gated_view<Input, LayoutB, Gate> b,
+                  accumulator_for<Input> beta, matrix_view<const Output, LayoutC> c, matrix_view<Output, LayoutD> d,
                   const Epilogue& epilogue) {
-  if constexpr (LayoutC == layout::col_major) {
-    return detail::make_problem(alpha, gpukit::transposed(b), gpukit::transposed(a), beta, gpukit::transposed(c),
-                                detail::transpose_epilogue(epilogue));
+  if constexpr (is_transposed<decltype(b), LayoutD>) {
+    return detail::make_problem(alpha, gpukit::transposed(b.gate), detail::as_gated(gpukit::transposed(a)), beta,
+                                gpukit::transposed(c), gpukit::transposed(d), detail::transpose_epilogue(epilogue));
   } else {
-    // As in BLAS, either zero leaves beta·C, whatever A, B and alpha hold.
+    using result = gemm_result<accumulator_for<Input>, Output, Epilogue, Gate, LayoutC, LayoutD>;
+    // As in BLAS, either zero leaves beta·C, whatever A, B and alpha hold. But a gate may make something of empty sums.
     if (is_zero(alpha) || a.columns == 0) {
-      alpha = 0;
+      if (!result::is_gated) alpha = 0;
       a.columns = 0;
-      b.rows = 0;
+      b.gate.rows = 0;
     }
-    return gemm_problem<Input, Output, LayoutA, LayoutB, Epilogue>{{c, alpha, beta, epilogue}, a, b};
+    return gemm_problem<Input, LayoutA, LayoutB, result>{{c, d, alpha, beta, epilogue, b.function},
+                                                         detail::without_repeats(a),
+                                                         detail::without_repeats(b.gate),
+                                                         b.up.data};
   }
 }
 
-template <class Alpha, class A, class B, class Beta, class C, class Epilogue>
-auto checked_problem(Alpha alpha, const A& a, const B& b, Beta beta, const C& c, const Epilogue& epilogue) {
-  using accumulator = accumulator_for<typename A::value_type>;
-  detail::check_gemm_arguments(a, b, c);
-  const auto for_c = [&] {
-    if constexpr (is_16_bit_float<typename C::value_type>) {
+template <class Alpha, class Beta, class Views, class Epilogue>
+auto make_problem(Alpha alpha, Beta beta, const Views& views, const Epilogue& epilogue) {
+  using accumulator = accumulator_for<typename decltype(views.a)::value_type>;
+  const auto for_d = [&] {
+    if constexpr (is_16_bit_float<typename decltype(views.d)::value_type>) {
       return detail::coarsened(epilogue);
     } else {
       return epilogue;
     }
   };
-  return detail::make_problem(detail::to_scalar<accumulator>("alpha", alpha), detail::as_operand(a),
-                              detail::as_operand(b), detail::to_scalar<accumulator>("beta", beta), c, for_c());
+  return detail::make_problem(detail::to_scalar<accumulator>("alpha", alpha), views.a, views.b,
+                              detail::to_scalar<accumulator>("beta", beta), views.c, views.d, for_d());
 }
 
 }  // namespace GPUKIT_RUNTIME

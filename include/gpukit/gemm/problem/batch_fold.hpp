@@ -16,6 +16,9 @@ struct batch_fold {
   bool is_interleaved = false;
   /// The length of what counts fastest.
   fast_divisor inner{1};
+  /// What a step of the folded level of batches adds to the caller's batch, and a step of the other level.
+  int folded_step = 1;
+  int kept_step = 1;
 
   /// A kernel that knows `side` not to be the columns passes false, which saves it a division for each element.
   template <bool MayBeColumns>
@@ -29,7 +32,7 @@ struct batch_fold {
   GPUKIT_DEVICE void split(std::int64_t& index, std::int64_t& batch) const {
     const division parts = inner.divide(static_cast<int>(index));
     index = is_interleaved ? parts.quotient : parts.remainder;
-    batch = is_interleaved ? parts.remainder : parts.quotient;
+    batch = batch * kept_step + std::int64_t{is_interleaved ? parts.remainder : parts.quotient} * folded_step;
   }
 };
 

@@ -47,11 +47,24 @@ struct coarse_gelu {
   }
 };
 
+/// op::gelu_erf in a quarter of the instructions, and off by under 1e-6. With t = |x|, it is max(x, 0) - t·Φ(-t). The
+/// polynomial is a minimax fit to log2 Φ(-t), and goes on falling where Φ no longer matters.
+struct coarse_gelu_erf {
+  GPUKIT_DEVICE float operator()(float value, position /*at*/) const {
+    const float t = ::fminf(::fabsf(value), 16.0F);
+    const float high_terms = 8.4309634e-3F + t * (-9.0532974e-4F + t * (5.759229e-5F + t * -1.5891999e-6F));
+    const float exponent = -0.99999615F + t * (-1.1512298F + t * (-0.45854748F + t * (-0.053842463F + t * high_terms)));
+    return op::relu{}(value)-t * detail::fast_exp2(exponent);
+  }
+};
+
 /// The epilogue for a C of 16-bit floats. Only a GELU that comes last is changed: a later step could magnify its error.
 template <class Epilogue>
 auto coarsened(const Epilogue& epilogue) {
   if constexpr (std::is_same_v<Epilogue, op::gelu>) {
     return coarse_gelu{};
+  } else if constexpr (std::is_same_v<Epilogue, op::gelu_erf>) {
+    return coarse_gelu_erf{};
   } else if constexpr (is_chain<Epilogue>) {
     return op::chain(epilogue.first, detail::coarsened(epilogue.second));
   } else {

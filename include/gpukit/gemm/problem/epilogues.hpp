@@ -19,21 +19,25 @@ struct position {
 
 namespace detail {
 
+inline constexpr double log2_e = 1.4426950408889634;
 inline constexpr double gelu_linear = 0.7978845608028654;
 inline constexpr double gelu_cubic = 0.044715 * gelu_linear;
 
 template <class First, class Second>
 struct chained;
 
-/// One step's result, as the next step gets it. In a floating-point GEMM that is the type of the sums. In an integer
-/// one, a floating-point result stays as it is, so that only the last step's is rounded.
+/// A step's result, as the next step gets it. In a floating-point GEMM that is the type of the sums. In an integer one,
+/// a floating-point result stays as it is, so that only the last step's is rounded.
+template <class Sum, class T>
+GPUKIT_DEVICE auto passed_on(T result) {
+  constexpr bool stays = std::is_integral_v<Sum> && std::is_floating_point_v<widened<T>>;
+  return detail::convert<std::conditional_t<stays, widened<T>, Sum>>(result);
+}
+
 /// The step is called on a copy, so its call operator need not be const.
 template <class Sum, class Step, class T>
 GPUKIT_DEVICE auto apply_step(const Step& step, T value, position at) {
-  const auto result = Step(step)(value, at);
-  using wide = widened<std::remove_const_t<decltype(result)>>;
-  constexpr bool stays = std::is_integral_v<Sum> && std::is_floating_point_v<wide>;
-  return detail::convert<std::conditional_t<stays, wide, Sum>>(result);
+  return detail::passed_on<Sum>(Step(step)(value, at));
 }
 
 template <class Sum, class First, class Second, class T>
@@ -71,7 +75,7 @@ GPUKIT_DEVICE Sum as_sum(T result) {
   }
 }
 
-/// GELU multiplies its argument by a factor that is 0 at minus infinity, where the product would be NaN.
+/// GELU and SiLU multiply their argument by a factor that is 0 at minus infinity, where the product would be NaN.
 template <class T>
 GPUKIT_DEVICE T finite_below(T value) {
   if constexpr (std::is_same_v<T, float>) {
@@ -123,11 +127,31 @@ struct gelu {
   GPUKIT_DEVICE T operator()(T value, position /*at*/ = {}) const {
     static_assert(std::is_floating_point_v<T>, "gpukit: op::gelu needs a floating-point value");
     // (1 + tanh u) / 2 = 1 / (1 + 2^(-2u log2 e)), which keeps its relative accuracy where x is very negative.
-    constexpr double scale = -2 * 1.4426950408889634;
+    constexpr double scale = -2 * detail::log2_e;
     constexpr auto first = static_cast<T>(scale * detail::gelu_linear);
     constexpr auto third = static_cast<T>(scale * detail::gelu_cubic);
     return detail::finite_below(value) *
            detail::fast_reciprocal(T{1} + detail::fast_exp2(value * (first + third * value * value)));
+  }
+};
+
+/// GELU in its exact form, which is PyTorch's default: x/2 · (1 + erf(x/√2)).
+struct gelu_erf {
+  template <class T>
+  GPUKIT_DEVICE T operator()(T value, position /*at*/ = {}) const {
+    static_assert(std::is_floating_point_v<T>, "gpukit: op::gelu_erf needs a floating-point value");
+    // 1 + erf(u) = erfc(-u), which keeps its relative accuracy where x is very negative.
+    return T{0.5} * detail::finite_below(value) * detail::erfc_of(value * static_cast<T>(-0.7071067811865476));
+  }
+};
+
+/// x / (1 + e^-x).
+struct silu {
+  template <class T>
+  GPUKIT_DEVICE T operator()(T value, position /*at*/ = {}) const {
+    static_assert(std::is_floating_point_v<T>, "gpukit: op::silu and op::swiglu need a floating-point value");
+    return detail::finite_below(value) *
+           detail::fast_reciprocal(T{1} + detail::fast_exp2(value * static_cast<T>(-detail::log2_e)));
   }
 };
 

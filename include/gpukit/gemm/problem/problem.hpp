@@ -1,10 +1,12 @@
-// A GEMM as the kernels see it: checked, not empty, and with C row-major.
+// A GEMM as the kernels see it: checked, not empty, and unless B is gated, with D row-major.
 #pragma once
 
 #include <cstdint>
 #include <gpukit/element/traits.hpp>
 #include <gpukit/gemm/problem/batch_fold.hpp>
+#include <gpukit/gemm/problem/batch_levels.hpp>
 #include <gpukit/gemm/problem/epilogues.hpp>
+#include <gpukit/gemm/problem/gate.hpp>
 #include <gpukit/matrix/view.hpp>
 #include <gpukit/runtime/numeric.hpp>
 #include <type_traits>
@@ -19,17 +21,25 @@ constexpr std::int64_t longest_sum(bool uses_matrix_unit, element_kind output) {
   return std::int64_t{16384} << (int{uses_matrix_unit} + int{rounds_coarsely});
 }
 
-/// What becomes of the sums: all that the epilogue knows of a problem.
-template <class Sum, class Output, class Epilogue>
+/// What becomes of the sums: all that the epilogue knows of a problem. C and D have the problem's batch counts.
+template <class Sum, class Output, class Epilogue, class Gate = no_gate, layout LayoutC = layout::row_major,
+          layout LayoutD = layout::row_major>
 struct gemm_result {
   using accumulator = Sum;
   using output = Output;
   static constexpr bool has_epilogue = !std::is_same_v<Epilogue, op::unchanged>;
+  static constexpr bool is_gated = !std::is_same_v<Gate, no_gate>;
+  /// The sums for each element of D.
+  static constexpr int products = is_gated ? 2 : 1;
+  /// Whether neighbours in a row can be read and written together.
+  static constexpr bool is_row_major = LayoutC == layout::row_major && LayoutD == layout::row_major;
 
-  matrix_view<Output, layout::row_major> c;
+  matrix_view<const Output, LayoutC> c;
+  matrix_view<Output, LayoutD> d;
   accumulator alpha;
   accumulator beta;
   Epilogue epilogue;
+  Gate gate = {};
   /// Only an epilogue can tell a folded batch from one matrix.
   std::conditional_t<has_epilogue, batch_fold, op::unchanged> fold = {};
 
@@ -37,8 +47,14 @@ struct gemm_result {
   int splits = 1;
   accumulator* partial_sums = nullptr;
 
-  [[nodiscard]] GPUKIT_HOST_DEVICE std::int64_t m() const { return c.rows; }
-  [[nodiscard]] GPUKIT_HOST_DEVICE std::int64_t n() const { return c.columns; }
+  [[nodiscard]] GPUKIT_HOST_DEVICE std::int64_t m() const { return d.rows; }
+  [[nodiscard]] GPUKIT_HOST_DEVICE std::int64_t n() const { return d.columns; }
+  [[nodiscard]] GPUKIT_HOST_DEVICE std::int64_t batches() const { return detail::count_matrices(d); }
+
+  /// Counts through both levels. No kernel takes more matrices than an int counts.
+  [[nodiscard]] GPUKIT_DEVICE int whole_batch(int batch, int outer_batch) const {
+    return outer_batch * static_cast<int>(d.batch_count) + batch;
+  }
 
   [[nodiscard]] GPUKIT_DEVICE bool reads_c() const { return beta != accumulator{0}; }
 
@@ -50,23 +66,32 @@ struct gemm_result {
     }
   }
 
-  [[nodiscard]] GPUKIT_DEVICE accumulator& partial_sum(int split, position at) const {
-    return partial_sums[((split * c.batch_count + at.batch) * m() + at.row) * n() + at.column];
+  /// Each part of K has a packed array like D for each product.
+  [[nodiscard]] GPUKIT_DEVICE accumulator& partial_sum(int split, int product, position at) const {
+    return partial_sums[(((split * products + product) * batches() + at.batch) * m() + at.row) * n() + at.column];
   }
 };
 
-/// An operand that the batch shares has a batch stride of 0. C's batch count is the problem's.
-template <class Input, class Output, layout LayoutA, layout LayoutB, class Epilogue>
-struct gemm_problem : gemm_result<accumulator_for<Input>, Output, Epilogue> {
+/// A level of batches that shares an operand has a count of 1 and a stride of 0 in that operand.
+template <class Input, layout LayoutA, layout LayoutB, class Result>
+struct gemm_problem : Result {
   using input = Input;
-  using result = gemm_result<accumulator_for<Input>, Output, Epilogue>;
+  using result = Result;
   static constexpr layout layout_a = LayoutA;
   static constexpr layout layout_b = LayoutB;
 
   [[nodiscard]] GPUKIT_HOST_DEVICE std::int64_t k() const { return a.columns; }
 
+  /// The B of one of the products: for a gated B, first the gate and then up.
+  [[nodiscard]] GPUKIT_HOST_DEVICE matrix_view<const Input, LayoutB> b_of(int product) const {
+    matrix_view<const Input, LayoutB> view = b;
+    if (product > 0) view.data = up;
+    return view;
+  }
+
   matrix_view<const Input, LayoutA> a;
   matrix_view<const Input, LayoutB> b;
+  const Input* up = nullptr;
 };
 
 }  // namespace gpukit::detail

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <gpukit/element/traits.hpp>
 #include <gpukit/tile/hopper/geometry.hpp>
 
@@ -17,8 +18,8 @@ inline constexpr int panel_bytes = panel_width * swizzle_row_bytes;
 /// A tile's sides are multiples of this.
 inline constexpr int tile_grain = 16;
 
-/// One producer loads A, and one loads B.
-inline constexpr int producer_warps = 2;
+/// One producer loads A, and one loads the B of each product.
+GPUKIT_HOST_DEVICE constexpr int count_producers(int products) { return 1 + products; }
 
 /// The most shared memory for each of two blocks on an SM.
 inline constexpr int half_sm_shared_bytes = 115712;
@@ -42,23 +43,26 @@ struct tile_config {
 
   /// Whether the consumers need registers from the producer, which must then be a whole warpgroup.
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool borrows_registers() const { return m * max_n > 128 * 128; }
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int threads() const {
-    return count_threads(m, producer_warps, borrows_registers());
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int threads(int products) const {
+    return count_threads(m, count_producers(products), borrows_registers());
   }
 };
 
-/// Each config costs every user compile time, so the rarer input types get fewer. Without setmaxnreg, the
+/// Each config costs every user compile time, so the rarer input types and gates get fewer. Without setmaxnreg, the
 /// configs that borrow registers would spill.
-template <class Input, bool HasSetmaxnreg = has_setmaxnreg>
+template <class Input, bool IsGated = false, bool HasSetmaxnreg = has_setmaxnreg>
 constexpr auto tile_configs() {
   if constexpr (!HasSetmaxnreg) {
     return std::array<tile_config, 2>{{{64, 32, 128}, {128, 32, 128}}};
-  } else if constexpr (is_16_bit_float<Input>) {
+  } else if constexpr (is_16_bit_float<Input> && !IsGated) {
     return std::array<tile_config, 4>{{{64, 32, 128}, {128, 32, 128}, {128, 144, 256}, {192, 112, 192}}};
   } else {
     return std::array<tile_config, 3>{{{64, 32, 128}, {128, 32, 128}, {128, 144, 256}}};
   }
 }
+
+/// The side along which an operand's lines run, in a kernel that is compiled for one layout or for both.
+enum class major_side : std::uint8_t { k, mn, either };
 
 /// What a stage holds of an operand: `extent` rows of A or columns of B.
 struct operand_extent {
@@ -77,11 +81,12 @@ struct operand_extent {
   }
 };
 
-/// The stages come first. Behind them is a buffer for each warp's results, or the split-K buffer, which receives the
-/// partial sums of the cluster's other blocks.
+/// The stages come first. Behind them is the split-K buffer, which receives the partial sums of the cluster's other
+/// blocks. Or there is a buffer for each warp's results, then one for its C if it `reads_boxes`, then perhaps a second
+/// for its results.
 struct shared_memory_plan : memory_plan {
   constexpr shared_memory_plan(tile_config config, operand_extent a, operand_extent b, int cluster_split,
-                               int total_bytes)
+                               int total_bytes, bool reads_boxes = false)
       : b_offset(a.stage_bytes()) {
     stage_bytes = b_offset + b.stage_bytes();
     const int usable_shared_bytes = total_bytes - barrier_area_bytes - tile_alignment;
@@ -97,9 +102,10 @@ struct shared_memory_plan : memory_plan {
       stages = stages_beside(buffer_reuses_stages ? 0 : round_up(subtiles, cluster_split) * subtile_bytes);
     } else {
       const int slot = config.consumer_warps() * subtile_bytes;
-      const bool costs_a_stage = stages_beside(2 * slot) < smaller(stages_beside(slot), 5);
-      second_buffer = config.holds_results() && !costs_a_stage ? slot : 0;
-      stages = stages_beside(slot + second_buffer);
+      const int needed = reads_boxes ? 2 * slot : slot;
+      const bool costs_a_stage = stages_beside(needed + slot) < smaller(stages_beside(needed), 5);
+      second_buffer = config.holds_results() && !costs_a_stage ? needed : 0;
+      stages = stages_beside(larger(needed, second_buffer + slot));
     }
     buffer_offset = buffer_reuses_stages ? 0 : stages * stage_bytes;
   }

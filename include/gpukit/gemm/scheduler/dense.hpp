@@ -2,7 +2,6 @@
 // the order. The main loop and the epilogue know only its work tiles.
 #pragma once
 
-#include <gpukit/gemm/problem/epilogues.hpp>
 #include <gpukit/gemm/problem/tile_config.hpp>
 #include <gpukit/gemm/scheduler/split.hpp>
 #include <gpukit/tile/hopper/cluster.hpp>
@@ -10,17 +9,20 @@
 
 namespace gpukit::detail::hopper {
 
-/// How C is cut into tiles, and K into parts.
+/// How D is cut into tiles, and K into parts.
 struct tiling {
   step_partition steps;
   int rows;
   int columns;
+  /// Of A and of B, for a kernel that takes either layout.
+  bool is_k_major[2];
   /// No tile starts after this row and this column. TMA fills in what lies outside a matrix four times slower than it
   /// loads, so a tile at the edge is moved back inside.
   int last_row;
   int last_column;
   /// The order counts a cluster's tiles as one.
   tile::order order;
+  fast_divisor inner_batches;
 };
 
 struct grid_shape {
@@ -36,17 +38,13 @@ struct grid_shape {
   int end_tile;
 };
 
-/// One tile of C, whose window is what lies in C and in no other tile, and the part of K to sum for it.
+/// One tile of D, whose window is what lies in D and in no other tile, and the part of K to sum for it.
 struct work_tile : output_window {
   int split;
   step_range steps;
   /// Whether it is the first or the last of this block's tiles.
   bool is_first;
   bool is_last;
-
-  [[nodiscard]] GPUKIT_DEVICE position at(int row_in_tile, int column_in_tile) const {
-    return {row + row_in_tile, column + column_in_tile, batch};
-  }
 };
 
 #if GPUKIT_HOPPER_DEVICE
@@ -80,11 +78,13 @@ class dense_scheduler {
     const int column = (found.column * given_.cluster.along_n.count + place.column()) * tiles.columns;
     const int moved_row = smaller(row, tiles.last_row);
     const int moved_column = smaller(column, tiles.last_column);
+    const division batch = found.batch == 0 ? division{} : tiles.inner_batches.divide(found.batch);
     return {{moved_row,
              moved_column,
-             found.batch,
+             batch.remainder,
              {row - moved_row, smaller(static_cast<int>(given_.result.m()) - moved_row, tiles.rows)},
-             {column - moved_column, smaller(static_cast<int>(given_.result.n()) - moved_column, tiles.columns)}},
+             {column - moved_column, smaller(static_cast<int>(given_.result.n()) - moved_column, tiles.columns)},
+             batch.quotient},
             found.split,
             tiles.steps[found.split * given_.cluster.parts.value() + place.part()],
             index_ < given_.grid.first_tile + given_.grid.clusters,

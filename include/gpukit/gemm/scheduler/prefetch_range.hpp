@@ -48,10 +48,11 @@ class operand_range {
   int count_ = 0;
 };
 
+template <int Operands>
 struct prefetch_range {
   [[nodiscard]] bool is_empty() const { return operands[0].count() == 0; }
 
-  operand_range operands[2];
+  operand_range operands[Operands];
   /// No part of K has its range start after this k.
   int last_k = 0;
 };
@@ -59,8 +60,8 @@ struct prefetch_range {
 #if GPUKIT_HOPPER_DEVICE
 
 /// The first `threads` of each of the grid's first `blocks` call this, and share the range among them.
-template <class Config>
-GPUKIT_DEVICE void prefetch_first_tiles(const prefetch_range& range, step_partition steps, int threads,
+template <class Config, int Operands>
+GPUKIT_DEVICE void prefetch_first_tiles(const prefetch_range<Operands>& range, step_partition steps, int threads,
                                         unsigned blocks) {
   auto index = static_cast<int>(blockIdx.x * threads + threadIdx.x);
   const auto first_k_of = [&](int part) { return smaller(steps[part].first * Config::step_length, range.last_k); };

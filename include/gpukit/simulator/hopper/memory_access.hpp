@@ -58,6 +58,11 @@ inline cuda_words::uint4 ld_shared_v4(shared_address from, source_location where
   return shared_at<cuda_words::uint4>(from, where);
 }
 
+inline void ld_shared_v2(shared_address from, std::uint32_t* words,
+                         source_location where = source_location::current()) {
+  std::memcpy(words, own_shared_bytes(from, 8, 8, where), 8);
+}
+
 inline void st_shared_v2(shared_address to, const std::uint32_t* words,
                          source_location where = source_location::current()) {
   std::memcpy(own_shared_bytes(to, 8, 8, where), words, 8);

@@ -11,9 +11,9 @@
 
 namespace gpukit::tile::hopper {
 
-/// A warp makes this before a tile's steps, while it would only wait. A cluster with several parts sums a single tile,
-/// so its buffer is used once. Subtiles are numbered along the tile's rows.
-template <class Roles, class Sum, int MaxColumns>
+/// A cluster with several parts sums a single tile, so its buffer is used once. Subtiles are numbered along the tile's
+/// rows.
+template <class Roles, class Sum, int MaxColumns, int Products = 1>
 class cluster_sum {
  public:
   /// A warp tile has `per_warp` subtiles, and those below the first `rows` of the tile are left out.
@@ -27,27 +27,28 @@ class cluster_sum {
     if (parts_ > 1) prepare_exchange(cluster.parts, rows, static_cast<int>(warp));
   }
 
-  /// Takes the sums of the warp tile at row `first_row`, and calls `visit(subtile<Sum>)`. With one part, the columns
-  /// before `first_column` are left out.
+  /// Takes the sums of the warp tile at row `first_row`, and calls `visit(subtile)`. With one part, the output's
+  /// columns before `first_column` are left out.
   template <class Visit>
   GPUKIT_DEVICE void for_each_subtile(const Sum* sums, int first_row, int first_column, const Visit& visit) const {
     const bool is_split = parts_ > 1;
     if (is_split) exchange(sums);
     const int in_first_column = first_row / warp_tile_rows * per_warp_.value();
-    const int first = is_split ? first_owned_ : in_first_column + first_column / subtile_columns;
+    const int first = is_split ? first_owned_ : in_first_column + first_column / subtile_type::columns;
     const int end = is_split ? subtiles_ : in_first_column + per_warp_.value();
     const int stride = is_split ? Roles::consumer_warps * parts_ : 1;
     GPUKIT_NO_UNROLL
     for (int number = first; number < end; number += stride) {
       const auto [warp_tile, across] = per_warp_.divide(number);
       if (!is_split) stage(sums, across);
-      visit(subtile<Sum>{is_split ? start_ + (number - first) * subtile_bytes : start_, parts_,
-                         warp_tile * warp_tile_rows, across * subtile_columns});
+      visit(subtile_type{is_split ? start_ + (number - first) * subtile_bytes : start_, parts_,
+                         warp_tile * warp_tile_rows, across * subtile_type::columns});
     }
     ptx::synchronize_warp();
   }
 
  private:
+  using subtile_type = subtile<Sum, Products>;
   static constexpr int max_per_warp = MaxColumns / subtile_columns;
 
   /// Calls `put(offset, four sums)` for this thread's part of one of the warp's subtiles.
@@ -55,7 +56,7 @@ class cluster_sum {
   GPUKIT_DEVICE static void put_subtile(const Sum* sums, int index, const Put& put) {
     GPUKIT_UNROLL
     for (int eighth = 0; eighth < 4; ++eighth) {
-      put(subtile<Sum>::offset(eighth, ptx::lane()), &sums[index * 16 + eighth * 4]);
+      put(subtile_type::offset(eighth, ptx::lane()), &sums[index * 16 + eighth * 4]);
     }
   }
 

@@ -76,6 +76,7 @@ struct output_window {
   int batch;
   index_range rows;
   index_range columns;
+  int outer_batch = 0;
 };
 
 }  // namespace gpukit::tile::hopper

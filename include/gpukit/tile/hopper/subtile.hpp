@@ -10,14 +10,17 @@
 
 namespace gpukit::tile::hopper {
 
-/// Its sums are those of its `copies`, which lie in a row at `start`, added in that order.
-template <class Sum>
+/// Its sums are those of its `copies`, which lie in a row at `start`, added in that order. With two `Products`, these
+/// take turns in groups of eight columns, so the subtile covers half as many columns of the output.
+template <class Sum, int Products = 1>
 struct subtile {
-  /// A lane's `Width` columns of rows r and r + 8.
+  static constexpr int columns = subtile_columns / Products;
+
+  /// A lane's `Width` columns of rows r and r + 8, for one product after the other.
   template <int Width>
   struct row_pair {
-    Sum upper[Width];
-    Sum lower[Width];
+    Sum upper[Products * Width];
+    Sum lower[Products * Width];
     int row;
     int column;
     bool has_upper;
@@ -33,11 +36,12 @@ struct subtile {
   /// Deals out to the lanes what lies in the window's own rows and columns, and calls `visit(row_pair<Width>&)`.
   template <int Width, class Visit>
   GPUKIT_DEVICE void for_each_pair(const output_window& window, const Visit& visit) const {
-    constexpr int lanes_per_row = subtile_columns / Width;
+    constexpr int lanes_per_row = columns / Width;
     const unsigned own_column = ptx::lane() % lanes_per_row * Width;
     GPUKIT_NO_UNROLL
     for (unsigned first_row = 0; first_row < 8; first_row += ptx::warp_size / lanes_per_row) {
       const unsigned own_row = first_row + ptx::lane() / lanes_per_row;
+      if (lanes_per_row < 4 && own_row >= 8) break;
       row_pair<Width> pair;
       pair.row = row + static_cast<int>(own_row);
       pair.column = column + static_cast<int>(own_column);
@@ -45,15 +49,16 @@ struct subtile {
       pair.has_lower = window.rows.has(pair.row + 8);
       if (!(pair.has_upper || pair.has_lower) || !window.columns.has(pair.column)) continue;
 
-      const unsigned first = offset(own_column / 8, own_row * 4 + own_column % 8 / 2);
       const auto gather = [&](int copy, auto combine) {
         GPUKIT_UNROLL
-        for (int holder = 0; holder < Width / 2; ++holder) {
-          const auto four = ptx::shared_at<detail::pack<Sum, 4>>(start + copy * subtile_bytes + (first ^ holder * 16));
+        for (int sum = 0; sum < Products * Width; sum += 2) {
+          const unsigned first = offset(own_column / 8 * Products + sum / Width, own_row * 4 + own_column % 8 / 2);
+          const auto four =
+              ptx::shared_at<detail::pack<Sum, 4>>(start + copy * subtile_bytes + (first ^ sum % Width * 8));
           GPUKIT_UNROLL
           for (int index = 0; index < 2; ++index) {
-            combine(pair.upper[2 * holder + index], four[index]);
-            combine(pair.lower[2 * holder + index], four[2 + index]);
+            combine(pair.upper[sum + index], four[index]);
+            combine(pair.lower[sum + index], four[2 + index]);
           }
         }
       };
@@ -64,9 +69,9 @@ struct subtile {
     }
   }
 
-  /// The sum in one of the subtile's rows, and in the column that has this lane's number.
-  [[nodiscard]] GPUKIT_DEVICE Sum in_own_column(int own_row) const {
-    const unsigned in_top_row = offset(ptx::lane() / 8, ptx::lane() % 8 / 2) + ptx::lane() % 2 * 4;
+  /// One sum, by its place in the subtile.
+  [[nodiscard]] GPUKIT_DEVICE Sum at(unsigned own_row, unsigned own_column, int product = 0) const {
+    const unsigned in_top_row = offset(own_column / 8 * Products + product, own_column % 8 / 2) + own_column % 2 * 4;
     const ptx::shared_address from = start + (in_top_row ^ (own_row & 7) * 64) + (own_row & 8);
     Sum total = ptx::shared_at<Sum>(from);
     GPUKIT_NO_UNROLL

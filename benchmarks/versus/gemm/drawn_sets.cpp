@@ -1,4 +1,4 @@
-// The seeded set. It judges the planner on shapes that nobody tuned for, so it must not change to suit a result.
+// The seeded sets. They judge the planner on shapes that nobody tuned for, so they must not change to suit a result.
 #include <array>
 #include <set>
 
@@ -115,6 +115,44 @@ std::vector<gemm_case> mixed_set(std::uint64_t seed) {
       if (!shapes.insert(drawn.shape()).second) continue;
       cases.push_back(drawn);
       ++found;
+    }
+  }
+  return cases;
+}
+
+std::vector<gemm_case> beta_set(std::uint64_t seed) {
+  std::vector<gemm_case> shapes{{2048, 4096, 4096}, {4096, 4096, 4096}, {4096, 7168, 2048},
+                                {8192, 8192, 512},  {8192, 8192, 8192}, {4096, 4096, 14336}};
+  dice random(seed);
+  std::set<std::string> seen;
+  while (seen.size() < 10) {
+    const gemm_case layer = draw_layer(random, random.one_of({1024, 2048, 4096, 8192, 16384}), "weight gradient");
+    gemm_case gradient{layer.n, layer.k, layer.m, "crr"};
+    gradient.origin = layer.origin;
+    if (gradient.roofline_microseconds() < 3000 && seen.insert(gradient.shape()).second) shapes.push_back(gradient);
+  }
+  std::vector<gemm_case> cases;
+  for (const bool has_float_output : {false, true}) {
+    for (gemm_case each : shapes) {
+      each.adds = addend::in_place;
+      each.has_float_output = has_float_output;
+      each.group = has_float_output ? "float C" : "half C";
+      if (has_float_output) each.layout = "crr";
+      cases.push_back(each);
+    }
+  }
+  return cases;
+}
+
+std::vector<gemm_case> swiglu_set(std::uint64_t seed) {
+  dice random(seed);
+  std::vector<gemm_case> cases;
+  for (std::int64_t tokens = 16; tokens <= 8192; tokens *= 2) {
+    for (std::set<std::string> seen; seen.size() < 2;) {
+      const language_model model = random.one_of(models);
+      if (model.hidden < 1024 || !seen.insert(model.name).second) continue;
+      cases.push_back(
+          {tokens, model.feed_forward, model.hidden, "rcr", element::half, 1, fusion::swiglu, {}, {}, model.name});
     }
   }
   return cases;

@@ -1,0 +1,101 @@
+// Checks that a call's views are sound and fit together.
+#pragma once
+
+#include <cstdint>
+#include <gpukit/gemm/problem/batch_levels.hpp>
+#include <gpukit/gemm/problem/gate.hpp>
+#include <gpukit/matrix/checks.hpp>
+#include <type_traits>
+
+namespace gpukit::detail {
+inline namespace GPUKIT_RUNTIME {
+
+/// Whether two views that start anywhere would put each element at the same offset.
+template <class Left, class Right>
+bool are_spaced_alike(const Left& left, const Right& right) {
+  const auto is_alike = [](std::int64_t count, std::int64_t stride, std::int64_t other_count, std::int64_t other) {
+    return count == other_count && (count <= 1 || stride == other);
+  };
+  return is_alike(left.rows, left.offset(1, 0), right.rows, right.offset(1, 0)) &&
+         is_alike(left.columns, left.offset(0, 1), right.columns, right.offset(0, 1)) &&
+         is_alike(left.batch_count, left.batch_stride, right.batch_count, right.batch_stride) &&
+         is_alike(left.outer_batch_count, left.outer_batch_stride, right.outer_batch_count, right.outer_batch_stride);
+}
+
+template <class C, class D>
+bool is_in_place(const C& c, const D& d) {
+  return c.data == d.data && detail::are_spaced_alike(c, d);
+}
+
+/// A call's views once they have passed their checks, all with the same levels of batches.
+template <class A, class B, class C, class D>
+struct gemm_views {
+  static constexpr bool is_gated = !std::is_same_v<decltype(B::function), no_gate>;
+
+  gemm_views(const A& given_a, const B& given_b, const C& given_c, const D& given_d)
+      : a(given_a), b(given_b), c(given_c), d(given_d), output_name(detail::is_in_place(c, d) ? "C" : "D") {
+    for_each_input([](const char* name, const auto& view) { detail::check_two_level_view("gemm", name, view); });
+    detail::check_two_level_view("gemm", "C", c);
+    detail::check_two_level_view("gemm", output_name, d);
+    detail::check_batches_are_apart("gemm", output_name, d);
+    check_shapes();
+
+    const batch_levels levels(output_name, d, a, b.gate, c);
+    for_each_input([&](const char* name, auto& view) { view = levels.spread(name, view); });
+    c = levels.spread("C", c);
+    d = levels.spread(output_name, d);
+    detail::merge_levels(a, b.gate, b.up, c, d);
+    check_output_is_apart();
+  }
+
+  template <class Visit>
+  void for_each_input(const Visit& visit) {
+    visit("A", a);
+    visit(is_gated ? "the gate" : "B", b.gate);
+    visit("up", b.up);
+  }
+
+  A a;
+  B b;
+  C c;
+  D d;
+  const char* output_name;
+
+ private:
+  void check_shapes() const {
+    const auto& weights = b.gate;
+    require(weights.rows == b.up.rows && weights.columns == b.up.columns, "gemm", "the gate is ", weights.rows, "x",
+            weights.columns, ", but up is ", b.up.rows, "x", b.up.columns);
+    require(detail::are_spaced_alike(weights, b.up), "gemm",
+            "the gate and up need the same leading dimension, and the same batch counts and strides");
+    require(a.columns == weights.rows, "gemm", "A has ", a.columns, " columns, but B has ", weights.rows, " rows");
+    require(d.rows == a.rows, "gemm", output_name, " has ", d.rows, " rows, but A has ", a.rows);
+    require(d.columns == weights.columns, "gemm", output_name, " has ", d.columns, " columns, but B has ",
+            weights.columns);
+    require(c.rows == d.rows && c.columns == d.columns, "gemm", "C is ", c.rows, "x", c.columns, ", but D is ", d.rows,
+            "x", d.columns);
+    if constexpr (std::is_same_v<typename A::value_type, std::int8_t>) {
+      constexpr std::int64_t longest_exact = INT32_MAX / (128 * 128);
+      require(a.columns <= longest_exact, "gemm", "A has ", a.columns, " columns, past the limit of ", longest_exact,
+              " up to which a sum of int8 products fits an int32");
+    }
+  }
+
+  void check_output_is_apart() {
+    const footprint written = detail::footprint_of(d);
+    for_each_input([&](const char* name, const auto& view) {
+      require(!overlap(written, detail::footprint_of(view)), "gemm", output_name, " overlaps ", name,
+              ": they share elements");
+    });
+    require(detail::is_in_place(c, d) || !overlap(written, detail::footprint_of(c)), "gemm",
+            "D overlaps C: they must be the same matrix, or share no element");
+  }
+};
+
+template <class A, class B, class C, class D>
+auto checked_views(const A& a, const B& b, const C& c, const D& d) {
+  return gemm_views(a.as_const(), detail::as_gated(b), c.as_const(), d);
+}
+
+}  // namespace GPUKIT_RUNTIME
+}  // namespace gpukit::detail

@@ -24,10 +24,9 @@ struct kernel_types {
   static constexpr major_side b_major = B;
 };
 
-/// An epilogue takes far longer to compile than the main loop, so one kernel with an epilogue serves every layout.
 template <class Problem>
 constexpr major_side major_side_for(bool is_k_major) {
-  if (Problem::has_epilogue && !Problem::is_gated && wgmma_transposes<typename Problem::input>) {
+  if (serves_every_layout(Problem::has_epilogue, Problem::products, sizeof(typename Problem::input))) {
     return major_side::either;
   }
   return is_k_major ? major_side::k : major_side::mn;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <gpukit/arch/architecture.hpp>
 #include <gpukit/gemm/plan/plan.hpp>
 #include <gpukit/gemm/tiled_kernel.hpp>
 #include <type_traits>
@@ -36,13 +35,6 @@ struct config_list {
     return {};
   }
 };
-
-// A file leaves out the configs that a better one replaces on every chip it is built for, unless it asks for them.
-#if defined(GPUKIT_EVERY_KERNEL) || defined(GPUKIT_SIMULATE)
-constexpr int oldest_served_architecture = 0;
-#else
-constexpr int oldest_served_architecture = lowest_architecture;
-#endif
 
 template <class Vendor, class Input, int Oldest = oldest_served_architecture>
 struct tiled_configs {

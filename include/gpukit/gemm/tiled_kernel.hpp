@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <gpukit/arch/architecture.hpp>
 #include <gpukit/arch/dependent_launch.hpp>
 #include <gpukit/arch/launch_bounds.hpp>
 #include <gpukit/block/gemm_tile.hpp>
@@ -12,6 +13,14 @@
 #include <type_traits>
 
 namespace gpukit::detail {
+
+// A file leaves out the configs that a better one replaces on every chip it is built for, unless it asks for them.
+#if defined(GPUKIT_EVERY_KERNEL) || defined(GPUKIT_SIMULATE)
+constexpr int oldest_served_architecture = 0;
+#else
+constexpr int oldest_served_architecture = lowest_architecture;
+#endif
+
 inline namespace GPUKIT_RUNTIME {
 
 /// One compiled config of the kernel. `Blocks` of them are to fit an SM.
@@ -75,8 +84,11 @@ static void launch_tiled_config(const Problem& problem, stream_ref stream) {
   constexpr bool rounds = std::is_floating_point_v<typename Problem::accumulator>;
   const bool is_long =
       scheduler.longest_part() > longest_sum(Config::atom::k > 1, element_traits<typename Problem::output>::kind);
+  // Beside the Hopper kernel this one seldom runs, and is not worth compiling an epilogue twice for.
+  constexpr bool is_always_long =
+      Problem::has_epilogue && is_16_bit_float<typename Problem::input> && oldest_served_architecture >= 90;
   detail::launch_dependent<Vendor>(
-      is_long ? tiled_gemm<Vendor, Config, Problem, rounds> : tiled_gemm<Vendor, Config, Problem, false>,
+      is_long ? tiled_gemm<Vendor, Config, Problem, rounds> : tiled_gemm<Vendor, Config, Problem, is_always_long>,
       {scheduler.blocks(), Config::tile::threads, shared_bytes, stream}, problem, scheduler);
 }
 

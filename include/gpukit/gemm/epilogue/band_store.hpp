@@ -110,7 +110,7 @@ class band_store {
 
   /// The common case, with its checks made once: all of the thread's rows in the band, as aligned packs.
   GPUKIT_DEVICE void write_whole_rows(int first, int own_row) const {
-    constexpr int in_flight = smaller(larger(Band::rows / row_step, 1), 4);
+    constexpr int in_flight = smaller(larger(Band::rows / row_step, 1), Result::has_epilogue ? 2 : 4);
     GPUKIT_NO_UNROLL
     for (int row = own_row; row < Band::rows; row += in_flight * row_step) {
       pack<output, width> c[in_flight];

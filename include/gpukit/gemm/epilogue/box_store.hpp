@@ -138,8 +138,8 @@ class box_store {
       return;
     }
     reader().wait();
-    tile::hopper::with_constant<slots>(next_read_,
-                                       [&](int slot) { reader().template read<writer::words>(0, held_[slot]); });
+    tile::hopper::with_constant<slots>(
+        next_read_, [&](int slot) { reader().template read<writer::words>(0, &held_[slot * slot_words]); });
     fetch_after(next_read_);
     if (++next_read_ == reads() && holds_sums && (is_hurried(tile) || tile.is_last)) {
       prefetch(tile, {slots * writer::columns, max_columns});
@@ -210,29 +210,29 @@ class box_store {
     if constexpr (can_hold) {
       GPUKIT_UNROLL
       for (int index = 0; index < slots * slot_words; ++index) {
-        pin_register(held_[index / slot_words][index % slot_words] = 0);
+        pin_register(held_[index] = 0);
       }
     }
   }
 
-  template <int Count>
-  GPUKIT_DEVICE static void copy_words(const word* from, word* to) {
+  template <int Count, class From, class To>
+  GPUKIT_DEVICE static void copy_words(const From* from, To* to) {
     GPUKIT_UNROLL
-    for (int index = 0; index < Count; ++index) to[index] = from[index];
+    for (int index = 0; index < Count; ++index) to[index] = detail::bit_cast<To>(from[index]);
   }
 
-  /// One of `Parts` equal parts of the lane's results in a box, from the box's sums.
-  template <int Parts>
+  /// One of `Parts` equal parts of the lane's results in a box, from that part's sums.
+  template <int Parts, bool HoldsC>
   [[nodiscard]] GPUKIT_DEVICE auto finish_part(int index, int number, const sum* sums) const {
     using part = pack<output, box_size / Parts>;
     const box_corner& corner = writer_.corner();
-    const int column = index * writer::columns + number * writer::columns / Parts;
+    const int column = index * writer::columns + number * (writer::columns / Parts);
     const position first{corner.line + std::int64_t{lane() / 4}, corner.in_line + std::int64_t{lane() % 4 * 2} + column,
                          given_.result.whole_batch(corner.batch, corner.outer_batch)};
-    return detail::finish(given_.result, sums + number * sums_per_box / Parts, box_places<part::size>{first}, [&] {
+    return detail::finish(given_.result, sums, box_places<part::size>{first}, [&] {
       part c;
-      if (index < c_slots) {
-        copy_words<part::word_count>(&held_[index][number * part::word_count], c.words);
+      if constexpr (HoldsC) {
+        copy_words<part::word_count>(&held_[index * slot_words + number * part::word_count], c.words);
       } else {
         if (number == 0) reader().wait();
         reader().template read<part::word_count>(number * part::word_count, c.words);
@@ -242,33 +242,61 @@ class box_store {
     });
   }
 
+  template <int Parts, bool HoldsC>
+  GPUKIT_DEVICE void stage_part(int index, int number, const sum* sums, bool in_background) const {
+    const auto results = finish_part<Parts, HoldsC>(index, number, sums);
+    if (number == 0 && in_background) writer::release_buffer(given_.memory);
+    writer_.template stage<writer::words / Parts>(results.words, number * (writer::words / Parts));
+  }
+
   /// Smaller parts take fewer registers, and larger ones hide more latency.
-  template <int Parts>
-  GPUKIT_DEVICE void stage_results(int index, const sum* sums, bool in_background) const {
+  template <int Parts, bool HoldsC, class Sum>
+  GPUKIT_DEVICE void stage_box(int index, const Sum* sums, bool in_background) const {
     GPUKIT_UNROLL
     for (int number = 0; number < Parts; ++number) {
-      const auto results = finish_part<Parts>(index, number, sums);
-      if (number == 0 && in_background) writer::release_buffer(given_.memory);
-      writer_.template stage<writer::words / Parts>(results.words, number * writer::words / Parts);
+      sum part[sums_per_box / Parts];
+      copy_words<sums_per_box / Parts>(sums + number * (sums_per_box / Parts), part);
+      stage_part<Parts, HoldsC>(index, number, part, in_background);
+    }
+  }
+
+  /// The same as a loop, for a box from `First` to `End` that is known only at run time. `sums` start with those of box
+  /// `First`. Each copy of an epilogue costs its user compile time, and this makes few.
+  template <int Parts, int First, int End, class Sum>
+  GPUKIT_DEVICE void stage_any_box(int index, const Sum* sums, bool in_background) const {
+    constexpr int count = sums_per_box / Parts;
+    GPUKIT_NO_UNROLL
+    for (int number = 0; number < Parts; ++number) {
+      sum part[count];
+      tile::hopper::with_width<0, (End - First) * Parts - 1, 1>((index - First) * Parts + number, [&](auto chosen) {
+        copy_words<count>(sums + decltype(chosen)::value * count, part);
+      });
+      stage_part<Parts, false>(index, number, part, in_background);
     }
   }
 
   template <int First, int End>
   GPUKIT_DEVICE void finish_boxes(const sum* sums, bool holds) {
-    GPUKIT_UNROLL
-    for (int index = First; index < End; ++index) {
-      if (index >= Config::tile().min_n / result::products / writer::columns && index >= boxes()) break;
-      if constexpr (can_hold && !holds_sums) {
-        copy_words<writer::words>(finish_part<1>(index, 0, &sums[index * sums_per_box]).words, held_[index]);
-        if (holds) continue;
-        writer_.stage(held_[index]);
-      } else {
-        stage_results<result::is_gated ? 4 : 1>(index, &sums[index * sums_per_box], holds);
+    constexpr bool holds_c = First < c_slots;
+    if constexpr (result::has_epilogue && !holds_c) {
+      GPUKIT_NO_UNROLL
+      for (int index = First; index < smaller(boxes(), End); ++index) {
+        stage_any_box<smaller(sums_per_box / 16, 4), First, End>(index, &sums[First * sums_per_box], holds);
+        send(index, holds);
       }
-      if (holds) {
-        send_in_background(index);
-      } else {
-        writer_.send(index, given_.output.streams);
+    } else {
+      GPUKIT_UNROLL
+      for (int index = First; index < End; ++index) {
+        if (index >= Config::tile().min_n / result::products / writer::columns && index >= boxes()) break;
+        if constexpr (holds_sums || !can_hold) {
+          stage_box<result::is_gated ? 4 : 1, holds_c>(index, &sums[index * sums_per_box], holds);
+        } else {
+          copy_words<writer::words>(finish_part<1, true>(index, 0, &sums[index * sums_per_box]).words,
+                                    &held_[index * slot_words]);
+          if (holds) continue;
+          writer_.stage(&held_[index * slot_words]);
+        }
+        send(index, holds);
       }
     }
   }
@@ -276,28 +304,31 @@ class box_store {
   GPUKIT_DEVICE void hold_sums(const sum* sums) {
     GPUKIT_UNROLL
     for (int index = 0; index < slots * slot_words; ++index) {
-      pin_register(held_[index / slot_words][index % slot_words] = detail::bit_cast<word>(sums[index]));
+      pin_register(held_[index] = detail::bit_cast<word>(sums[index]));
     }
     next_store_ = first_held;
   }
 
   GPUKIT_DEVICE void store_next() {
-    if constexpr (holds_sums) {
+    if constexpr (result::has_epilogue) {
+      stage_any_box<4, first_held, max_boxes>(next_store_, held_, true);
+    } else if constexpr (holds_sums) {
       tile::hopper::with_constant<slots>(next_store_ - first_held, [&](int slot) GPUKIT_INLINED {
-        sum sums[sums_per_box];
-        GPUKIT_UNROLL
-        for (int index = 0; index < sums_per_box; ++index) sums[index] = detail::bit_cast<sum>(held_[slot][index]);
-        stage_results<4>(first_held + slot, sums, true);
+        stage_box<4, false>(first_held + slot, &held_[slot * slot_words], true);
       });
     } else {
       writer::release_buffer(given_.memory);
-      tile::hopper::with_constant<slots>(next_store_, [&](int slot) { writer_.stage(held_[slot]); });
+      tile::hopper::with_constant<slots>(next_store_, [&](int slot) { writer_.stage(&held_[slot * slot_words]); });
     }
-    send_in_background(next_store_++);
+    send(next_store_++, true);
   }
 
-  GPUKIT_DEVICE void send_in_background(int index) {
-    writer_.send_in_background(index, given_.output.streams, given_.d_map, given_.memory);
+  GPUKIT_DEVICE void send(int index, bool in_background) {
+    if (in_background) {
+      writer_.send_in_background(index, given_.output.streams, given_.d_map, given_.memory);
+    } else {
+      writer_.send(index, given_.output.streams);
+    }
   }
 
   const typename Config::arguments& given_;
@@ -308,7 +339,7 @@ class box_store {
   int next_read_ = max_boxes;
   // Only the elements of this array that are used take registers. Without a first value, they would be copied at each
   // tile.
-  word held_[slots][slot_words]{};
+  word held_[slots * slot_words]{};
 };
 
 #endif

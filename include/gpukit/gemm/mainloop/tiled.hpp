@@ -34,7 +34,7 @@ class run_totals {
   volatile sum totals_[Tile::m * Tile::n / Tile::threads];  // volatile keeps them out of registers
 };
 
-/// `IsLong` says that the work is deeper than longest_sum.
+/// `IsLong` says that the work may be deeper than longest_sum.
 template <bool IsLong, class Tile, class Pipeline, class Problem>
 GPUKIT_DEVICE void sum_tile(Tile& tile, Pipeline& memory, const Problem& problem, const tiled_work& work) {
   const auto multiply = [&](std::int64_t first, std::int64_t length) {
@@ -55,12 +55,13 @@ GPUKIT_DEVICE void sum_tile(Tile& tile, Pipeline& memory, const Problem& problem
   };
   if constexpr (IsLong) {
     run_totals<Tile> totals;
+    const bool has_runs = work.depth > totals.run_length;
     GPUKIT_NO_UNROLL
     for (std::int64_t done = 0; done < work.depth; done += totals.run_length) {
       multiply(work.first_k + done, smaller(work.depth - done, totals.run_length));
-      totals.take(tile, done == 0);
+      if (has_runs) totals.take(tile, done == 0);
     }
-    totals.give_back(tile);
+    if (has_runs) totals.give_back(tile);
   } else if (work.depth > 0) {  // else A and B may be null
     multiply(work.first_k, work.depth);
   }

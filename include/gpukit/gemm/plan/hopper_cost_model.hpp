@@ -121,14 +121,15 @@ class hopper_cost {
   [[nodiscard]] double of_step() const {
     constexpr int rows = hopper::group_rows;
     const int groups = config_.consumer_groups();
-    const double clocks = groups * larger(2 * plan_.tile_n, rows + plan_.tile_n);  // a narrow wgmma waits for A
+    const int width = round_up(plan_.tile_n, hopper::product_grain(hopper::serves_every_layout(
+                                                 gemm_.has_epilogue, gemm_.products, gemm_.input_bytes())));
+    const double clocks = groups * larger(2 * width, rows + width);  // a narrow wgmma waits for A
     const double multiplying = clocks * (groups * blocks() > 1 ? rate::tensor_clock : rate::lone_group_clock);
     const double at_full_clock = well_overlapped(multiplying, of_loading_step());
 
     // A warpgroup whose rows all belong to other tiles does not multiply.
     const std::int64_t working = gemm_.m / plan_.tile_m * groups + ceil_div(gemm_.m % plan_.tile_m, rows);
-    const double group_energy =
-        rate::product_energy * rows * plan_.tile_n + rate::operand_energy * (rows + plan_.tile_n);
+    const double group_energy = rate::product_energy * rows * width + rate::operand_energy * (rows + width);
     const double energy =
         real(working) / real(work_.rows * plan_.cluster_m) * group_energy + rate::l2_energy * (a_.lines + b_.lines);
     const double limited = larger(busy_share_ * energy + rate::idle_energy * at_full_clock, at_full_clock);

@@ -29,7 +29,8 @@ class batch_levels {
       : output_name_(output_name), inner_(output.batch_count), outer_(output.outer_batch_count) {
     require(inner_ == 0 || outer_ <= INT64_MAX / inner_, "gemm", output_name, " has ", outer_, " batches of ", inner_,
             " matrices, which is more than 64 bits count");
-    for (const std::int64_t outer : {inputs.outer_batch_count...}) {
+    const std::int64_t outer_counts[] = {inputs.outer_batch_count...};
+    for (const std::int64_t outer : outer_counts) {
       if (outer_ != 1 || outer == 1 || (outer == 0 ? inner_ != 0 : inner_ % outer != 0)) continue;
       outer_ = outer;
       inner_ = outer == 0 ? 1 : inner_ / outer;

@@ -18,6 +18,17 @@ inline constexpr int panel_bytes = panel_width * swizzle_row_bytes;
 /// A tile's sides are multiples of this.
 inline constexpr int tile_grain = 16;
 
+/// A kernel holds a loop for each multiple of this as the width of its wgmma. One that serves every layout holds four
+/// of each, so to compile sooner it has fewer, and some of its tiles multiply 16 columns that are not stored.
+GPUKIT_HOST_DEVICE constexpr int product_grain(bool serves_every_layout) {
+  return serves_every_layout ? 2 * tile_grain : tile_grain;
+}
+
+/// An epilogue takes far longer to compile than the main loop, so one kernel with an epilogue serves every layout.
+constexpr bool serves_every_layout(bool has_epilogue, int products, int input_bytes) {
+  return has_epilogue && products == 1 && input_bytes == 2;
+}
+
 /// One producer loads A, and one loads the B of each product.
 GPUKIT_HOST_DEVICE constexpr int count_producers(int products) { return 1 + products; }
 

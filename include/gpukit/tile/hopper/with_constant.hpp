@@ -16,17 +16,18 @@ GPUKIT_DEVICE void with_constant(int index, const Use& use) {
   }
 }
 
-/// Calls `use(std::integral_constant<int, columns>)`, for a multiple of 16 from `Least` to `Most`. The width of a wgmma
-/// is part of the instruction, so one kernel serves many widths by holding just its innermost loop for each.
-template <int Least, int Most, class Use>
+/// Calls `use(std::integral_constant<int, columns rounded up to a multiple of Grain>)`, which lies from `Least` to
+/// `Most`. The width of a wgmma is part of the instruction, so one kernel serves many widths by holding just its
+/// innermost loop for each.
+template <int Least, int Most, int Grain = 16, class Use>
 GPUKIT_DEVICE void with_width(int columns, const Use& use) {
-  constexpr int middle = (Least + Most) / 32 * 16;
-  if constexpr (Least == Most) {
-    use(std::integral_constant<int, Least>{});
+  constexpr int middle = (Least + Most) / 2 / Grain * Grain;
+  if constexpr (Most - Least < Grain) {
+    use(std::integral_constant<int, Most>{});
   } else if (columns <= middle) {
-    hopper::with_width<Least, middle>(columns, use);
+    hopper::with_width<Least, middle, Grain>(columns, use);
   } else {
-    hopper::with_width<middle + 16, Most>(columns, use);
+    hopper::with_width<middle + Grain, Most, Grain>(columns, use);
   }
 }
 

@@ -22,7 +22,7 @@ template <class Vendor = vendor::native, class Alpha, class A, layout LayoutA, c
           layout LayoutC, class D, layout LayoutD, class Options = gemm_options>
 static void gemm(Alpha alpha, matrix_view<A, LayoutA> a, const B& b, Beta beta, matrix_view<C, LayoutC> c,
                  matrix_view<D, LayoutD> d, const Options& options = {}) {
-  if constexpr (detail::gemm_types<Vendor, A, detail::element_of<B>, C, D>::are_valid) {
+  if constexpr (detail::gemm_types<Vendor, A, detail::input_of<B>, C, D>::are_valid) {
     const auto& settings = detail::as_gemm_options(options);
     const auto views = detail::checked_views(a, b, c, d);
     const auto problem = detail::make_problem(alpha, beta, views, settings.epilogue());
@@ -52,7 +52,7 @@ template <class Vendor = vendor::native, class Alpha, class A, layout LayoutA, c
 static gemm_plan plan_gemm(Alpha alpha, matrix_view<A, LayoutA> a, const B& b, Beta beta, matrix_view<C, LayoutC> c,
                            matrix_view<D, LayoutD> d, const Options& options = {}) {
   gemm_plan plan;
-  if constexpr (detail::gemm_types<Vendor, A, detail::element_of<B>, C, D>::are_valid) {
+  if constexpr (detail::gemm_types<Vendor, A, detail::input_of<B>, C, D>::are_valid) {
     const auto& settings = detail::as_gemm_options(options);
     const auto views = detail::checked_views(a, b, c, d);
     const auto problem = detail::make_problem(alpha, beta, views, settings.epilogue());
@@ -83,7 +83,7 @@ static std::vector<gemm_plan> gemm_plans(Alpha alpha, matrix_view<A, LayoutA> a,
                                          matrix_view<C, LayoutC> c, matrix_view<D, LayoutD> d,
                                          const Options& options = {}) {
   std::vector<gemm_plan> plans;
-  if constexpr (detail::gemm_types<Vendor, A, detail::element_of<B>, C, D>::are_valid) {
+  if constexpr (detail::gemm_types<Vendor, A, detail::input_of<B>, C, D>::are_valid) {
     const auto& settings = detail::as_gemm_options(options);
     const auto views = detail::checked_views(a, b, c, d);
     const auto problem = detail::make_problem(alpha, beta, views, settings.epilogue());

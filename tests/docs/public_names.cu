@@ -97,7 +97,10 @@ void gemm(matrix a, matrix c, const float* bias, gpukit::position at, gpukit::st
   const auto options = gpukit::gemm_options().stream(stream).plan(plan).scratch({}).allow_tf32();
   gpukit::gemm(a, a, c, options);
   gpukit::gemm(1.0F, a, a, 0.0F, c, options);
+  gpukit::gemm(1.0F, a, a, 1.0F, a, c, options);
   use(gpukit::gemm_plans(a, a, c, options), options.stream());
+  const auto pair = gpukit::batched(gpukit::gated(a, a, op::swiglu{}), 1, 0);
+  use(pair.gate, pair.up, pair.function, op::silu{}, op::gelu_erf{});
 
   const gpukit::basic_gemm_options<op::relu> with_epilogue = options.epilogue(op::relu{});
   use(with_epilogue, op::chain(op::unchanged{}, op::bias(bias), op::gelu{}), at.row, at.column, at.batch);

@@ -8,7 +8,8 @@
 #include <optional>
 
 #include "attention_kernels.hpp"
-#include "tensors.hpp"
+#include "device.hpp"
+#include "matrices.hpp"
 
 namespace gpukit_torch {
 namespace {
@@ -22,12 +23,11 @@ at::Tensor allocate_output(const at::Tensor& q, const at::Tensor& /*k*/, const a
 }
 
 /// A tensor is copied only if its depth does not lie side by side.
-at::Tensor with_rows(const at::Tensor& tensor) { return has_lines(tensor, -1, -2) ? tensor : tensor.contiguous(); }
+at::Tensor with_rows(const at::Tensor& tensor) { return has_rows(matrices_of(tensor)) ? tensor : tensor.contiguous(); }
 
 template <class T>
 example::heads<T> heads_of(const at::Tensor& tensor) {
-  return gpukit::batched(view_of<T, gpukit::layout::row_major>(tensor), tensor.size(1), tensor.stride(1),
-                         tensor.size(0), tensor.stride(0));
+  return view_of<T, layout::row_major>(matrices_of(tensor));
 }
 
 template <class T>

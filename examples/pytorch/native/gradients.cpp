@@ -1,7 +1,17 @@
-// Tells autograd how to differentiate the operators. In Python, this would cost each call several microseconds.
+// Tells autograd how to treat the operators. In Python, this would cost each call several microseconds.
 #include <ATen/core/dispatch/Dispatcher.h>
+#include <ATen/ops/gelu.h>
+#include <ATen/ops/silu.h>
 #include <torch/csrc/autograd/custom_function.h>
 #include <torch/library.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "arguments.hpp"
 
 namespace gpukit_torch {
 namespace {
@@ -9,56 +19,166 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-at::Tensor call_gemm(const at::Tensor& a, const at::Tensor& b, bool allow_tf32) {
-  static const auto gemm =
-      c10::Dispatcher::singleton().findSchemaOrThrow("gpukit::gemm", "").typed<decltype(call_gemm)>();
-  return gemm.call(a, b, allow_tf32);
+template <class... Parameters>
+auto find_operator(const char* name) {
+  return c10::Dispatcher::singleton().findSchemaOrThrow(name, "").typed<at::Tensor(Parameters...)>();
 }
 
-at::Tensor call_sum(const at::Tensor& values) {
-  static const auto sum = c10::Dispatcher::singleton().findSchemaOrThrow("gpukit::sum", "").typed<decltype(call_sum)>();
-  return sum.call(values);
+template <class Operator, class... Arguments>
+at::Tensor call_below_autograd(const Operator& op, const Arguments&... arguments) {
+  const at::AutoDispatchBelowADInplaceOrView below_autograd;
+  return op.call(arguments...);
 }
 
-/// The rows of all matrices of a batch. They stay in place if they are contiguous and evenly spaced.
-at::Tensor stacked(const at::Tensor& batch) {
-  const at::Tensor rows = batch.flatten(0, 1);
-  return rows.sym_stride(1) == 1 && rows.sym_stride(0) >= rows.sym_size(1) ? rows : rows.contiguous();
+const auto& matmul_operator() {
+  static const auto op = find_operator<const at::Tensor&, const at::Tensor&, std::optional<bool>>("gpukit::matmul");
+  return op;
 }
 
-/// left @ right as the gradient of `operand`. For one that the batch shares, that is a single product whose K takes in
-/// the batch.
-at::Tensor gradient_of(const at::Tensor& operand, const at::Tensor& left, const at::Tensor& right, bool allow_tf32) {
-  const bool is_shared = left.dim() == 3 && right.dim() == 3 && (operand.dim() == 2 || operand.sym_size(0) == 1);
-  const at::Tensor product =
-      is_shared ? call_gemm(stacked(left.mT()).mT(), stacked(right), allow_tf32) : call_gemm(left, right, allow_tf32);
-  return product.view_symint(operand.sym_sizes());
+/// A tangent of forward-mode differentiation counts too, so that it is refused instead of dropped.
+bool needs_gradient(const at::Tensor& tensor) {
+  return (tensor.requires_grad() && at::GradMode::is_enabled()) || tensor._fw_grad(/*level=*/0).defined();
 }
 
-struct differentiable_gemm : torch::autograd::Function<differentiable_gemm> {
-  static at::Tensor forward(AutogradContext* context, const at::Tensor& a, const at::Tensor& b, bool allow_tf32) {
-    context->save_for_backward({a, b});
-    context->saved_data["allow_tf32"] = allow_tf32;
-    const at::AutoDispatchBelowADInplaceOrView below_autograd;
-    return call_gemm(a, b, allow_tf32);
+at::Tensor scaled(const at::Tensor& tensor, double factor) { return factor == 1 ? tensor : tensor.mul(factor); }
+
+bool is_column_major(const at::Tensor& tensor) {
+  return tensor.dim() > 1 && tensor.sym_stride(-2) == 1 && tensor.sym_stride(-1) != 1;
+}
+
+/// left @ right, summed over the batch dimensions in which an operand of this shape was broadcast. They become part of
+/// K, so that an operand which a batch shares never has a gradient for each matrix.
+at::Tensor summed_product(const at::Tensor& left, const at::Tensor& right, c10::SymIntArrayRef shape,
+                          std::optional<bool> allow_tf32) {
+  const std::int64_t rank = std::max(left.dim(), right.dim());
+  const std::int64_t missing = rank - static_cast<std::int64_t>(shape.size());
+  std::vector<std::int64_t> order;
+  std::vector<std::int64_t> summed;
+  for (std::int64_t i = 0; i < rank - 2; ++i) (i < missing || shape[i - missing] == 1 ? summed : order).push_back(i);
+  if (summed.empty()) return matmul_operator().call(left, right, allow_tf32);
+
+  const auto kept = static_cast<std::int64_t>(order.size());
+  order.insert(order.end(), summed.begin(), summed.end());
+  order.insert(order.end(), {rank - 2, rank - 1});
+  const auto with_longer_k = [&](at::Tensor factor) {
+    while (factor.dim() < rank) factor = factor.unsqueeze(0);
+    return factor.permute(order).flatten(kept, -2);
+  };
+  return matmul_operator().call(with_longer_k(left.mT()).mT(), with_longer_k(right), allow_tf32);
+}
+
+/// The settings of alpha·A·B + beta·C that its gradients depend on. Without `allow_tf32`, PyTorch's setting decides.
+struct product_settings {
+  double alpha = 1;
+  double beta = 1;
+  std::optional<bool> allow_tf32 = std::nullopt;
+};
+
+/// Differentiates alpha·A·B + beta·C by the rules of torch.matmul, whichever operator `compute` calls for it.
+struct differentiable_product : torch::autograd::Function<differentiable_product> {
+  static at::Tensor forward(AutogradContext* context, const at::Tensor& a, const at::Tensor& b,
+                            const std::optional<at::Tensor>& c, product_settings settings,
+                            c10::function_ref<at::Tensor()> compute) {
+    at::Tensor result = compute();
+    // Each factor is needed only for the other's gradient, so a frozen weight keeps no input alive.
+    context->save_for_backward({b.requires_grad() ? a : at::Tensor(), a.requires_grad() ? b : at::Tensor()});
+    context->saved_data = {{"a_shape", a.sym_sizes()}, {"a_is_column_major", is_column_major(a)},
+                           {"b_shape", b.sym_sizes()}, {"b_is_column_major", is_column_major(b)},
+                           {"has_c", c.has_value()},   {"allow_tf32", settings.allow_tf32},
+                           {"alpha", settings.alpha},  {"beta", settings.beta}};
+    return result;
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
-    const variable_list saved = context->get_saved_variables();
-    const at::Tensor& a = saved[0];
-    const at::Tensor& b = saved[1];
-    const bool allow_tf32 = context->saved_data["allow_tf32"].toBool();
-    const at::Tensor of_c = gradients[0].contiguous();  // that of a sum is one element, expanded
-    return {context->needs_input_grad(0) ? gradient_of(a, of_c, b.mT(), allow_tf32) : at::Tensor(),
-            context->needs_input_grad(1) ? gradient_of(b, a.mT(), of_c, allow_tf32) : at::Tensor(), at::Tensor()};
+    const c10::impl::ExcludeDispatchKeyGuard without_autocast(c10::autocast_dispatch_keyset);
+    const variable_list factors = context->get_saved_variables();
+    auto& saved = context->saved_data;
+    const std::vector<c10::SymInt> a_shape = saved["a_shape"].toSymIntVector();
+    const std::vector<c10::SymInt> b_shape = saved["b_shape"].toSymIntVector();
+    const auto allow_tf32 = saved["allow_tf32"].toOptional<bool>();
+
+    // A vector is a row on the left of a product, and a column on the right.
+    const auto with_rows = [&](const at::Tensor& tensor) { return a_shape.size() > 1 ? tensor : tensor.unsqueeze(-2); };
+    const auto with_columns = [&](const at::Tensor& tensor) {
+      return b_shape.size() > 1 ? tensor : tensor.unsqueeze(-1);
+    };
+    // A gradient gets its operand's layout, or autograd would copy it into that.
+    const auto gradient = [&](const at::Tensor& left, const at::Tensor& right, c10::SymIntArrayRef shape,
+                              bool column_major) {
+      const at::Tensor sums = column_major ? summed_product(right.mT(), left.mT(), shape, allow_tf32).mT()
+                                           : summed_product(left, right, shape, allow_tf32);
+      return scaled(sums, saved["alpha"].toDouble()).reshape_symint(shape);
+    };
+
+    const at::Tensor of_result = with_rows(with_columns(gradients[0]));
+    variable_list of_arguments(5);
+    if (context->needs_input_grad(0)) {
+      of_arguments[0] =
+          gradient(of_result, with_columns(factors[1]).mT(), a_shape, saved["a_is_column_major"].toBool());
+    }
+    if (context->needs_input_grad(1)) {
+      of_arguments[1] = gradient(with_rows(factors[0]).mT(), of_result, b_shape, saved["b_is_column_major"].toBool());
+    }
+    // Autograd itself sums this one over the dimensions in which C was broadcast.
+    if (saved["has_c"].toBool() && context->needs_input_grad(2)) {
+      of_arguments[2] = scaled(gradients[0], saved["beta"].toDouble());
+    }
+    return of_arguments;
   }
 };
 
+at::Tensor product(const at::Tensor& a, const at::Tensor& b, const std::optional<at::Tensor>& c,
+                   product_settings settings, c10::function_ref<at::Tensor()> compute) {
+  const bool is_recorded = needs_gradient(a) || needs_gradient(b) || (c && needs_gradient(*c));
+  return is_recorded ? differentiable_product::apply(a, b, c, settings, compute) : compute();
+}
+
+at::Tensor gemm(const at::Tensor& a, const at::Tensor& b, bool allow_tf32) {
+  static const auto op = find_operator<const at::Tensor&, const at::Tensor&, bool>("gpukit::gemm");
+  return product(a, b, std::nullopt, {1, 1, allow_tf32}, [&] { return call_below_autograd(op, a, b, allow_tf32); });
+}
+
+at::Tensor matmul(const at::Tensor& a, const at::Tensor& b, std::optional<bool> allow_tf32) {
+  return product(a, b, std::nullopt, {1, 1, allow_tf32},
+                 [&] { return call_below_autograd(matmul_operator(), a, b, allow_tf32); });
+}
+
+at::Tensor addmm(const at::Tensor& c, const at::Tensor& a, const at::Tensor& b, double beta, double alpha) {
+  static const auto op =
+      find_operator<const at::Tensor&, const at::Tensor&, const at::Tensor&, double, double>("gpukit::addmm");
+  return product(a, b, c, {alpha, beta}, [&] { return call_below_autograd(op, c, a, b, beta, alpha); });
+}
+
+/// The gradient of an activation needs the values before it, which a fused kernel does not keep.
+at::Tensor linear(const at::Tensor& x, const at::Tensor& weight, const std::optional<at::Tensor>& bias,
+                  std::optional<c10::string_view> activation_name) {
+  static const auto op = find_operator<const at::Tensor&, const at::Tensor&, const std::optional<at::Tensor>&,
+                                       std::optional<c10::string_view>>("gpukit::linear");
+  if (!needs_gradient(x) && !needs_gradient(weight) && !(bias && needs_gradient(*bias))) {
+    return call_below_autograd(op, x, weight, bias, activation_name);
+  }
+  const activation_kind activation = activation_named("gpukit_torch.linear", activation_name);
+  at::Tensor sums = product(x, weight.dim() == 2 ? weight.t() : weight, bias, {},
+                            [&] { return call_below_autograd(op, x, weight, bias, std::nullopt); });
+  if (activation == activation_kind::relu) return sums.relu_();
+  return activation == activation_kind::gelu ? at::gelu(sums) : sums;
+}
+
+at::Tensor swiglu(const at::Tensor& x, const at::Tensor& gate_weight, const at::Tensor& up_weight) {
+  static const auto op = find_operator<const at::Tensor&, const at::Tensor&, const at::Tensor&>("gpukit::swiglu");
+  if (!needs_gradient(x) && !needs_gradient(gate_weight) && !needs_gradient(up_weight)) {
+    return call_below_autograd(op, x, gate_weight, up_weight);
+  }
+  check_swiglu("gpukit_torch.swiglu", x, gate_weight, up_weight);
+  const at::Tensor gate = at::silu(linear(x, gate_weight, std::nullopt, std::nullopt));
+  return gate.mul(linear(x, up_weight, std::nullopt, std::nullopt));
+}
+
 struct differentiable_sum : torch::autograd::Function<differentiable_sum> {
   static at::Tensor forward(AutogradContext* context, const at::Tensor& values) {
+    static const auto op = find_operator<const at::Tensor&>("gpukit::sum");
     context->saved_data["shape"] = values.sym_sizes();
-    const at::AutoDispatchBelowADInplaceOrView below_autograd;
-    return call_sum(values);
+    return call_below_autograd(op, values);
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
@@ -66,21 +186,44 @@ struct differentiable_sum : torch::autograd::Function<differentiable_sum> {
   }
 };
 
-at::Tensor gemm(const at::Tensor& a, const at::Tensor& b, bool allow_tf32) {
-  if (at::GradMode::is_enabled() && (a.requires_grad() || b.requires_grad())) {
-    return differentiable_gemm::apply(a, b, allow_tf32);
+at::Tensor sum(const at::Tensor& values) { return differentiable_sum::apply(values); }
+
+void refuse_gradients(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch::jit::Stack* stack) {
+  const std::vector<c10::Argument>& parameters = op.schema().arguments();
+  const auto arguments = torch::jit::last(*stack, parameters.size());
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    TORCH_CHECK(!arguments[i].isTensor() || !needs_gradient(arguments[i].toTensor()), op.schema().name(),
+                ": functions with out=... arguments don't support automatic differentiation, but ",
+                parameters[i].name(), " requires grad");
   }
-  const at::AutoDispatchBelowADInplaceOrView below_autograd;
-  return call_gemm(a, b, allow_tf32);
+  op.redispatchBoxed(keys & c10::after_autograd_keyset, stack);
 }
 
-at::Tensor sum(const at::Tensor& values) { return differentiable_sum::apply(values); }
+/// By the version of `out`, autograd notices that a tensor which it saved has been overwritten.
+void count_write(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch::jit::Stack* stack) {
+  const at::Tensor out = torch::jit::last(*stack, op.schema().arguments().size()).front().toTensor();
+  const at::AutoDispatchBelowADInplaceOrView below_autograd;
+  op.redispatchBoxed(keys & c10::after_ADInplaceOrView_keyset, stack);
+  torch::autograd::impl::bump_version(out);
+}
 
 }  // namespace
 
 TORCH_LIBRARY_IMPL(gpukit, Autograd, library) {
+  library.impl("linear", linear);
+  library.impl("matmul", matmul);
+  library.impl("addmm", addmm);
+  library.impl("swiglu", swiglu);
   library.impl("gemm", gemm);
   library.impl("sum", sum);
+}
+
+TORCH_LIBRARY_FRAGMENT(gpukit, library) {
+  using torch::CppFunction;
+  for (const char* name : {"linear_out", "matmul_out", "addmm_out", "swiglu_out"}) {
+    library.impl(name, c10::DispatchKey::Autograd, CppFunction::makeFromBoxedFunction<refuse_gradients>());
+    library.impl(name, c10::DispatchKey::ADInplaceOrView, CppFunction::makeFromBoxedFunction<count_write>());
+  }
 }
 
 }  // namespace gpukit_torch

@@ -5,8 +5,8 @@
 
 #include <cstdint>
 
+#include "device.hpp"
 #include "kernels.hpp"
-#include "tensors.hpp"
 
 namespace gpukit_torch {
 namespace {

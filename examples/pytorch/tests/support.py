@@ -1,3 +1,6 @@
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
 import torch
 
 
@@ -14,3 +17,44 @@ def assert_equal(got: torch.Tensor, expected: torch.Tensor) -> None:
 def product(a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
     """Rounded once. PyTorch's 16-bit GEMM may round its partial sums too."""
     return (a.double() @ b.double()).to(a.dtype)
+
+
+def assert_near(got: torch.Tensor, exact: torch.Tensor) -> None:
+    """Within a few roundings of doubles, and in float near enough to tell the two forms of GELU apart."""
+    tolerance = max(4 * torch.finfo(got.dtype).eps, 1e-4)
+    torch.testing.assert_close(got.double(), exact, rtol=tolerance, atol=tolerance)
+
+
+def peak_bytes(work: Callable[[], object]) -> int:
+    """The most memory that `work` holds at once."""
+    torch.cuda.reset_peak_memory_stats()
+    before = torch.cuda.memory_allocated()
+    work()
+    return int(torch.cuda.max_memory_allocated() - before)
+
+
+@contextmanager
+def tf32(allowed: bool) -> Iterator[None]:
+    before = torch.backends.cuda.matmul.allow_tf32
+    torch.backends.cuda.matmul.allow_tf32 = allowed
+    try:
+        yield
+    finally:
+        torch.backends.cuda.matmul.allow_tf32 = before
+
+
+DTYPES = [torch.half, torch.bfloat16, torch.float]
+
+Form = Callable[[int, int, torch.dtype], torch.Tensor]
+FORMS: dict[str, Form] = {
+    "contiguous": lambda rows, columns, dtype: whole_numbers(rows, columns, dtype=dtype),
+    "transposed": lambda rows, columns, dtype: whole_numbers(columns, rows, dtype=dtype).T,
+    "block": lambda rows, columns, dtype: whole_numbers(rows + 3, columns + 5, dtype=dtype)[1:-2, 3:-2],
+    "transposed block": lambda rows, columns, dtype: whole_numbers(columns, rows + 8, dtype=dtype)[:, 8:].T,
+    "every other row": lambda rows, columns, dtype: whole_numbers(2 * rows, columns, dtype=dtype)[::2],
+}
+# These have no gpukit view, so only the calls that may copy take them.
+ALL_FORMS: dict[str, Form] = FORMS | {
+    "every other column": lambda rows, columns, dtype: whole_numbers(rows, 2 * columns, dtype=dtype)[:, ::2],
+    "one row repeated": lambda rows, columns, dtype: whole_numbers(columns, dtype=dtype).expand(rows, columns),
+}

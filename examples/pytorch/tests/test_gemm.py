@@ -1,20 +1,8 @@
-from collections.abc import Callable
-
 import pytest
 import torch
 from gpukit_torch import gemm, plan_gemm
-from support import assert_equal, product, whole_numbers
+from support import DTYPES, FORMS, assert_equal, peak_bytes, product, tf32, whole_numbers
 
-DTYPES = [torch.half, torch.bfloat16, torch.float]
-
-Form = Callable[[int, int, torch.dtype], torch.Tensor]
-FORMS: dict[str, Form] = {
-    "contiguous": lambda rows, columns, dtype: whole_numbers(rows, columns, dtype=dtype),
-    "transposed": lambda rows, columns, dtype: whole_numbers(columns, rows, dtype=dtype).T,
-    "block": lambda rows, columns, dtype: whole_numbers(rows + 3, columns + 5, dtype=dtype)[1:-2, 3:-2],
-    "transposed block": lambda rows, columns, dtype: whole_numbers(columns, rows + 8, dtype=dtype)[:, 8:].T,
-    "every other row": lambda rows, columns, dtype: whole_numbers(2 * rows, columns, dtype=dtype)[::2],
-}
 SHAPES = [(1, 1, 1), (1, 40, 24), (40, 1, 24), (24, 40, 1), (129, 67, 35), (0, 8, 8), (8, 0, 8), (8, 8, 0)]
 LARGE_SHAPES = [(1024, 768, 512), (1001, 999, 1003), (64, 64, 32768)]
 
@@ -63,6 +51,15 @@ def test_floats_are_rounded_only_on_request() -> None:
         assert_equal(gemm(a, identity, allow_tf32=True), torch.ones_like(a))
 
 
+def test_torchs_settings_are_ignored() -> None:
+    a = torch.full((1024, 1024), 1 + 2**-20, device="cuda")
+    identity = torch.eye(1024, device="cuda", requires_grad=True)
+    with tf32(allowed=True), torch.autocast("cuda"):
+        c = gemm(a, identity)
+        c.backward(identity.detach())
+    assert_equal((c, identity.grad), (a, a))
+
+
 def test_an_h100_gets_its_kernel_or_the_reason_why_not() -> None:
     if torch.cuda.get_device_capability() != (9, 0):
         pytest.skip("needs an H100")
@@ -88,10 +85,7 @@ def test_gradients(m: int, a_batch: tuple[int, ...], b_batch: tuple[int, ...]) -
 def test_a_shared_weight_gets_one_gradient_for_the_whole_batch(shares_b: bool) -> None:
     weight, vectors = whole_numbers(2048, 2048).requires_grad_(), whole_numbers(64, 1, 2048)
     loss = (gemm(vectors, weight) if shares_b else gemm(weight, vectors.mT)).sum()
-    torch.cuda.reset_peak_memory_stats()
-    before = torch.cuda.memory_allocated()
-    loss.backward()
-    assert torch.cuda.max_memory_allocated() - before < 3 * weight.nbytes
+    assert peak_bytes(loss.backward) < 3 * weight.nbytes
 
 
 def test_a_batch_that_shares_a_weight_is_one_product() -> None:

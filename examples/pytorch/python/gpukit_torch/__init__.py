@@ -1,10 +1,61 @@
-"""gpukit's GEMM, attention, sum and timer on PyTorch's tensors. Each works in PyTorch's current stream."""
+"""gpukit's products, attention, sum and timer on PyTorch's tensors. Each works in PyTorch's current stream."""
+
+from typing import Literal
 
 import torch
 
 from . import _native
 
-__all__ = ["Timer", "attention", "gemm", "plan_gemm", "sum"]
+__all__ = ["Timer", "addmm", "attention", "gemm", "linear", "matmul", "plan_gemm", "sum", "swiglu"]
+
+
+def linear(
+    x: torch.Tensor,
+    weight: torch.Tensor,
+    bias: torch.Tensor | None = None,
+    *,
+    activation: Literal["relu", "gelu"] | None = None,
+    out: torch.Tensor | None = None,
+) -> torch.Tensor:
+    """F.linear, and then the activation. GELU has its erf form, as F.gelu has by default."""
+    if out is None:
+        return torch.ops.gpukit.linear.default(x, weight, bias, activation)
+    torch.ops.gpukit.linear_out.default(out, x, weight, bias, activation)
+    return out
+
+
+def matmul(a: torch.Tensor, b: torch.Tensor, *, out: torch.Tensor | None = None) -> torch.Tensor:
+    """torch.matmul, for vectors, matrices and batches that broadcast."""
+    if out is None:
+        return torch.ops.gpukit.matmul.default(a, b)
+    torch.ops.gpukit.matmul_out.default(out, a, b)
+    return out
+
+
+def addmm(
+    c: torch.Tensor,
+    a: torch.Tensor,
+    b: torch.Tensor,
+    *,
+    beta: float = 1,
+    alpha: float = 1,
+    out: torch.Tensor | None = None,
+) -> torch.Tensor:
+    """beta * c + alpha * (a @ b). c broadcasts, may be `out`, and is not read if beta is 0."""
+    if out is None:
+        return torch.ops.gpukit.addmm.default(c, a, b, beta, alpha)
+    torch.ops.gpukit.addmm_out.default(out, c, a, b, beta, alpha)
+    return out
+
+
+def swiglu(
+    x: torch.Tensor, gate_weight: torch.Tensor, up_weight: torch.Tensor, *, out: torch.Tensor | None = None
+) -> torch.Tensor:
+    """silu(linear(x, gate_weight)) * linear(x, up_weight)."""
+    if out is None:
+        return torch.ops.gpukit.swiglu.default(x, gate_weight, up_weight)
+    torch.ops.gpukit.swiglu_out.default(out, x, gate_weight, up_weight)
+    return out
 
 
 def gemm(a: torch.Tensor, b: torch.Tensor, *, allow_tf32: bool = False) -> torch.Tensor:

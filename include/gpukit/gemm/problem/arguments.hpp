@@ -15,7 +15,7 @@ namespace gpukit::detail {
 inline namespace GPUKIT_RUNTIME {
 
 template <class B>
-using element_of = typename decltype(detail::as_gated(std::declval<B>()))::value_type;
+using input_of = typename decltype(detail::as_gated(std::declval<B>()))::value_type;
 
 /// Gives at most one error, and lets the call compile to nothing after it.
 template <class Vendor, class A, class B, class C, class D>

@@ -121,7 +121,7 @@ GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_
     hopper::start_steps<Config>(given, sums, ring, boxes, tile, static_cast<int>(warp / warps_per_group));
     // The store addresses and the next tile are worked out while the last product runs, so the tensor cores do not
     // wait.
-    if (!tile.is_first) boxes.seek(tile);
+    boxes.end_steps(tile);
     work.advance();
     const auto results = hopper::pair_products<Config>(given, sums.wait());
     ring.release_latest();

@@ -1,16 +1,39 @@
 // The one step that turns sums into elements of D. Every kernel and store path ends with it.
 #pragma once
 
+#include <cstdint>
 #include <gpukit/arch/rounding.hpp>
 #include <gpukit/gemm/problem/problem.hpp>
+#include <type_traits>
 
 namespace gpukit::detail {
 
+enum class beta_is : std::uint8_t { zero, not_zero, unknown };
+
+template <beta_is Beta, class Result>
+GPUKIT_DEVICE bool reads_c(const Result& result) {
+  return Beta == beta_is::unknown ? result.reads_c() : Beta == beta_is::not_zero;
+}
+
+/// Calls `use(std::integral_constant<beta_is>)`, so that a store path is straight code for each kind of beta. A jump
+/// over code that is not needed costs a short kernel a hundred clocks. But a user's functor is not worth compiling
+/// twice.
+template <class Result, class Use>
+GPUKIT_DEVICE void with_kind_of_beta(const Result& result, const Use& use) {
+  if constexpr (Result::has_epilogue || Result::is_gated) {
+    use(std::integral_constant<beta_is, beta_is::unknown>{});
+  } else if (!result.reads_c()) {
+    use(std::integral_constant<beta_is, beta_is::zero>{});
+  } else {
+    use(std::integral_constant<beta_is, beta_is::not_zero>{});
+  }
+}
+
 /// The `Width` elements of C at `from`, which is aligned to them. As in BLAS, C is not read when beta is 0: it may hold
 /// NaN.
-template <int Width, class Result>
+template <int Width, beta_is Beta = beta_is::unknown, class Result>
 GPUKIT_DEVICE auto read_c(const Result& result, const typename Result::output* from) {
-  return result.reads_c() ? detail::load_pack<Width>(from) : pack<typename Result::output, Width>{};
+  return detail::reads_c<Beta>(result) ? detail::load_pack<Width>(from) : pack<typename Result::output, Width>{};
 }
 
 /// Neighbours in a row of D, of which only the first `count` exist. The epilogue sees no others.
@@ -31,7 +54,7 @@ struct column_run {
 
 /// epilogue(alpha·gate(sums) + beta·c), rounded once. `places` says where the elements lie, as a column_run does.
 /// `get_c()` gives their pack of C, and is called only if beta is not 0.
-template <class Result, class Places, class GetC>
+template <beta_is Beta = beta_is::unknown, class Result, class Places, class GetC>
 GPUKIT_DEVICE auto finish(const Result& result, const typename Result::accumulator* sums, const Places& places,
                           const GetC& get_c) {
   using sum = typename Result::accumulator;
@@ -49,7 +72,7 @@ GPUKIT_DEVICE auto finish(const Result& result, const typename Result::accumulat
     }
   }
   // Each branch does all of its own work, since values that were live across it would need registers of their own.
-  if (result.reads_c()) {
+  if (detail::reads_c<Beta>(result)) {
     const pack<typename Result::output, width> c = get_c();
     GPUKIT_UNROLL
     for (int i = 0; i < width; ++i) {
@@ -80,10 +103,15 @@ class output_corner {
 
   GPUKIT_DEVICE output_corner(const Result& result, std::int64_t row, std::int64_t column, int batch, int outer_batch)
       : result_(result),
-        c_(result.c.data + result.c.offset(row, column, batch, outer_batch)),
+        row_(row),
+        column_(column),
+        batch_(batch),
+        outer_batch_(outer_batch),
         d_(result.d.data + result.d.offset(row, column, batch, outer_batch)) {}
 
-  [[nodiscard]] GPUKIT_DEVICE const output* c(int row, int column) const { return c_ + result_.c.offset(row, column); }
+  [[nodiscard]] GPUKIT_DEVICE const output* c(int row, int column) const {
+    return result_.c.data + result_.c.offset(row_, column_, batch_, outer_batch_) + result_.c.offset(row, column);
+  }
   [[nodiscard]] GPUKIT_DEVICE output* d(int row, int column) const { return d_ + result_.d.offset(row, column); }
 
   /// Finishes one element from its sum for each product.
@@ -94,7 +122,10 @@ class output_corner {
 
  private:
   const Result& result_;
-  const output* c_;
+  std::int64_t row_;
+  std::int64_t column_;
+  int batch_;
+  int outer_batch_;
   output* d_;
 };
 

@@ -36,7 +36,10 @@ class subtile_store {
       } else if (result_.splits > 1) {
         each.template for_each_pair<4>(tile_, [&](const auto& pair) { write_partial_sums(pair); });
       } else {
-        each.template for_each_pair<width>(tile_, [&](const auto& pair) GPUKIT_INLINED { write_results(pair); });
+        detail::with_kind_of_beta(result_, [&](auto beta) GPUKIT_INLINED {
+          each.template for_each_pair<width>(
+              tile_, [&](const auto& pair) GPUKIT_INLINED { write_results<decltype(beta)::value>(pair); });
+        });
       }
     });
   }
@@ -65,14 +68,16 @@ class subtile_store {
     }
   }
 
-  template <class Pair>
+  template <beta_is Beta, class Pair>
   GPUKIT_DEVICE void write_results(const Pair& pair) const {
     const int lower_row = pair.row + 8;
-    const auto upper_c = detail::read_c<width>(result_, corner_.c(pair.has_upper ? pair.row : lower_row, pair.column));
-    const auto lower_c = detail::read_c<width>(result_, corner_.c(pair.has_lower ? lower_row : pair.row, pair.column));
+    const auto upper_c =
+        detail::read_c<width, Beta>(result_, corner_.c(pair.has_upper ? pair.row : lower_row, pair.column));
+    const auto lower_c =
+        detail::read_c<width, Beta>(result_, corner_.c(pair.has_lower ? lower_row : pair.row, pair.column));
     const auto write = [&](int row, const sum* sums, const auto& c) GPUKIT_INLINED {
       const column_run<width> places{at(row, pair.column)};
-      store_vector(corner_.d(row, pair.column), detail::finish(result_, sums, places, [&] { return c; }));
+      store_vector(corner_.d(row, pair.column), detail::finish<Beta>(result_, sums, places, [&] { return c; }));
     };
     if (pair.has_upper) write(pair.row, pair.upper, upper_c);
     if (pair.has_lower) write(lower_row, pair.lower, lower_c);

@@ -127,9 +127,9 @@ GPUKIT_DEVICE void start_steps(const typename Config::arguments& given, typename
     }
   };
 
-  const int spacing = epilogue.steps_between_moves(steps);
+  const auto [first_pause, spacing] = epilogue.time_moves(steps);
   GPUKIT_NO_UNROLL
-  for (int pause = 1 + group * (spacing >> 1); step < steps || epilogue.has_more(); pause += spacing) {
+  for (int pause = first_pause + group * (spacing >> 1); step < steps || epilogue.has_more(); pause += spacing) {
     const int end = epilogue.has_more() ? smaller(pause, steps) : steps;
     if (!is_idle) {
       hopper::with_shared_tiles<Config>(given, [&](auto a, auto b) {

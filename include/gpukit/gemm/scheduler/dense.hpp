@@ -78,7 +78,7 @@ class dense_scheduler {
     const int column = (found.column * given_.cluster.along_n.count + place.column()) * tiles.columns;
     const int moved_row = smaller(row, tiles.last_row);
     const int moved_column = smaller(column, tiles.last_column);
-    const division batch = found.batch == 0 ? division{} : tiles.inner_batches.divide(found.batch);
+    const division batch = tiles.inner_batches.divide(found.batch);
     return {{moved_row,
              moved_column,
              batch.remainder,

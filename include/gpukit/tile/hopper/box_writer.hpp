@@ -26,13 +26,20 @@ struct destination_map {
 #if GPUKIT_HOPPER_DEVICE
 
 /// `streams` is for a matrix that cannot stay in L2, whose stores should not push other data out.
-template <class Output, int MaxColumns>
+/// With `KeepsAddress`, seek works out where the stores go, which takes two registers from then on.
+template <class Output, int MaxColumns, bool KeepsAddress = true>
 class box_writer : public box_layout<Output, MaxColumns> {
   using base = box_layout<Output, MaxColumns>;
 
  public:
   GPUKIT_DEVICE box_writer(const matrix_view<Output, layout::row_major>& matrix, ptx::shared_address buffer)
       : matrix_(matrix), buffer_(buffer) {}
+
+  /// Moves to the warp tile that starts at row `first` of the window.
+  GPUKIT_DEVICE void seek(const output_window& window, int first) {
+    base::seek(window, first);
+    if constexpr (KeepsAddress) first_piece_ = base::first_piece(matrix_);
+  }
 
   /// Returns once TMA no longer reads any of the buffers. A block must not exit before.
   GPUKIT_DEVICE static void release_buffers() {
@@ -74,9 +81,9 @@ class box_writer : public box_layout<Output, MaxColumns> {
     for (int pass = 0; pass < base::passes; ++pass) {
       values[pass] = ptx::ld_shared_v4(buffer_ + slot_ + base::offset_of_pass(pass));
     }
-    const ptx::cache_policy policy = ptx::store_policy(streams);
+    const ptx::cache_policy policy = ptx::stream_policy(streams);
     base::for_each_piece(
-        base::first_piece(matrix_), matrix_.leading_dimension, box,
+        KeepsAddress ? first_piece_ : base::first_piece(matrix_), matrix_.leading_dimension, box,
         [&](int pass, Output* to, bool is_own) { ptx::st_global_v4_if(is_own, to, values[pass], policy); });
   }
 
@@ -88,7 +95,7 @@ class box_writer : public box_layout<Output, MaxColumns> {
     if (ptx::elect_one()) {
       ptx::box_corner corner = base::corner();
       corner.in_line += box * base::columns;
-      ptx::tma_store(to.map, corner, buffer_ + slot_, ptx::store_policy(streams));
+      ptx::tma_store(to.map, corner, buffer_ + slot_, ptx::stream_policy(streams));
     }
     ptx::synchronize_warp();
     slot_ = plan.second_buffer - slot_;
@@ -98,6 +105,7 @@ class box_writer : public box_layout<Output, MaxColumns> {
   const matrix_view<Output, layout::row_major>& matrix_;
   ptx::shared_address buffer_;
   int slot_ = 0;
+  Output* first_piece_ = nullptr;
 };
 
 #endif

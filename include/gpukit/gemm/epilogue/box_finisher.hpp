@@ -1,0 +1,170 @@
+// Turns a warp's sums into results in its buffer and sends them to D, a box at a time. box_store says when.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <gpukit/gemm/epilogue/finish.hpp>
+#include <gpukit/tile/hopper/box_reader.hpp>
+#include <gpukit/tile/hopper/box_writer.hpp>
+#include <gpukit/tile/hopper/ring.hpp>
+#include <gpukit/tile/hopper/with_constant.hpp>
+#include <type_traits>
+
+#if GPUKIT_HOPPER_DEVICE
+
+namespace gpukit::detail::hopper {
+
+/// A lane's elements of a box, for `finish`: pairs of columns, in two rows by turns.
+template <int Width>
+struct box_places {
+  static constexpr int width = Width;
+  static constexpr int count = Width;
+  static constexpr int group = 4;
+  static constexpr bool may_have_folded_columns = false;
+  static constexpr bool may_have_zero_alpha = false;
+
+  GPUKIT_DEVICE position operator[](int index) const {
+    return {first.row + index / 2 % 2 * 8, first.column + (index / 4 * 8 + index % 2), first.batch};
+  }
+
+  position first;
+};
+
+template <int Count, class From, class To>
+GPUKIT_DEVICE void copy_registers(const From* from, To* to) {
+  GPUKIT_UNROLL
+  for (int index = 0; index < Count; ++index) to[index] = detail::bit_cast<To>(from[index]);
+}
+
+/// Where a call takes a box's `held_c`, that is C in registers. A null pointer makes it read the box from C's buffer,
+/// and fetch the next one.
+template <class Config>
+class box_finisher {
+  using sum = typename Config::sum;
+  using result = typename Config::result;
+  using output = typename Config::output;
+
+ public:
+  static constexpr int max_columns = Config::tile().max_n / result::products;
+  using writer = box_writer<output, max_columns, !Config::tile().borrows_registers()>;
+  using place = box_layout<output, max_columns>;
+  /// A lane's elements of a box.
+  static constexpr int box_size = writer::columns / 2;
+  static constexpr int sums_per_box = box_size * result::products;
+
+  GPUKIT_DEVICE box_finisher(const typename Config::arguments& given, const block_memory& memory, unsigned warp)
+      : given_(given),
+        writer_(given.result.d, memory.buffer(warp)),
+        c_buffer_(memory.buffer(warp) + Config::roles::consumer_warps * subtile_bytes) {}
+
+  /// The boxes in a warp tile. An epilogue must not see columns that are not stored, so it gets only whole ones.
+  [[nodiscard]] GPUKIT_DEVICE int boxes() const {
+    return (given_.tiles.columns + (result::has_epilogue ? 0 : writer::columns - 1)) / unsigned{writer::columns};
+  }
+
+  GPUKIT_DEVICE void seek(const output_window& window, int first_row) { writer_.seek(window, first_row); }
+
+  /// Starts a box of C on its way, if the warp tile has it.
+  GPUKIT_DEVICE void fetch_c(const place& at, int index) const {
+    if (index < boxes()) reader(at).fetch(index, given_.output.streams);
+  }
+
+  GPUKIT_DEVICE void fetch_c(int index) const { fetch_c(writer_, index); }
+
+  /// Waits for the box of C that was fetched last.
+  GPUKIT_DEVICE void read_c(std::uint32_t* words) const {
+    reader(writer_).wait();
+    reader(writer_).template read<writer::words>(0, words);
+  }
+
+  /// One of `Parts` equal parts of the lane's results in a box, from that part's sums.
+  template <beta_is Beta, int Parts = 1, class HeldC>
+  [[nodiscard]] GPUKIT_DEVICE auto finish(int index, const sum* sums, [[maybe_unused]] HeldC held_c,
+                                          int number = 0) const {
+    using part = pack<output, box_size / Parts>;
+    const box_corner& corner = writer_.corner();
+    const int column = index * writer::columns + number * (writer::columns / Parts);
+    const position first{corner.line + std::int64_t{lane() / 4}, corner.in_line + std::int64_t{lane() % 4 * 2} + column,
+                         given_.result.whole_batch(corner.batch, corner.outer_batch)};
+    return detail::finish<Beta>(given_.result, sums, box_places<part::size>{first}, [&] {
+      part c;
+      if constexpr (std::is_null_pointer_v<HeldC>) {
+        if (number == 0) reader(writer_).wait();
+        reader(writer_).template read<part::word_count>(number * part::word_count, c.words);
+        if (number == Parts - 1 && index + 1 < writer::max_boxes) fetch_c(index + 1);
+      } else {
+        hopper::copy_registers<part::word_count>(held_c + number * part::word_count, c.words);
+      }
+      return c;
+    });
+  }
+
+  /// Finishes a box and sends it. Beside its sums, a gate has registers for only a quarter at a time.
+  template <beta_is Beta, class Sum, class HeldC>
+  GPUKIT_DEVICE void store(int index, const Sum* sums, HeldC held_c, bool in_background) {
+    constexpr int parts = result::is_gated ? 4 : 1;
+    GPUKIT_UNROLL
+    for (int number = 0; number < parts; ++number) {
+      sum part[sums_per_box / parts];
+      hopper::copy_registers<sums_per_box / parts>(sums + number * (sums_per_box / parts), part);
+      const auto results = finish<Beta, parts>(index, part, held_c, number);
+      if (number == 0 && in_background) release_buffer();
+      stage<writer::words / parts>(results.words, number * (writer::words / parts));
+    }
+    send(index, in_background);
+  }
+
+  /// Stores the warp tile's boxes from `First` up to `End`. Each copy of an epilogue costs its user compile time, so
+  /// there this is a loop.
+  template <beta_is Beta, int First, int End>
+  GPUKIT_DEVICE void store_boxes(const sum* sums, bool in_background) {
+    if constexpr (result::has_epilogue && !result::is_gated) {
+      GPUKIT_NO_UNROLL
+      for (int index = First; index < smaller(boxes(), End); ++index) {
+        sum chosen[sums_per_box];
+        tile::hopper::with_width<First, End - 1, 1>(index, [&](auto constant) {
+          hopper::copy_registers<sums_per_box>(sums + decltype(constant)::value * sums_per_box, chosen);
+        });
+        store<Beta>(index, chosen, nullptr, in_background);
+      }
+    } else {
+      GPUKIT_UNROLL
+      for (int index = First; index < End && has_box(index); ++index) {
+        store<Beta>(index, sums + index * sums_per_box, nullptr, in_background);
+      }
+    }
+  }
+
+  /// For an index that the compiler knows.
+  [[nodiscard]] GPUKIT_DEVICE bool has_box(int index) const {
+    return index < Config::tile().min_n / result::products / writer::columns || index < boxes();
+  }
+
+  GPUKIT_DEVICE void release_buffer() const { writer::release_buffer(given_.memory); }
+
+  template <int Count = writer::words>
+  GPUKIT_DEVICE void stage(const std::uint32_t* results, int first = 0) const {
+    writer_.template stage<Count>(results, first);
+  }
+
+  GPUKIT_DEVICE void send(int index, bool in_background) {
+    if (in_background) {
+      writer_.send_in_background(index, given_.output.streams, given_.d_map, given_.memory);
+    } else {
+      writer_.send(index, given_.output.streams);
+    }
+  }
+
+ private:
+  [[nodiscard]] GPUKIT_DEVICE box_reader<output, max_columns> reader(const place& at) const {
+    return {at, given_.result.c, c_buffer_};
+  }
+
+  const typename Config::arguments& given_;
+  writer writer_;
+  shared_address c_buffer_;
+};
+
+}  // namespace gpukit::detail::hopper
+
+#endif

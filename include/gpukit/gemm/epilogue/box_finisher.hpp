@@ -99,10 +99,11 @@ class box_finisher {
     });
   }
 
-  /// Finishes a box and sends it. Beside its sums, a gate has registers for only a quarter at a time.
-  template <beta_is Beta, class Sum, class HeldC>
+  /// Finishes a box and sends it. More `Parts` take fewer registers, and fewer hide more latency. Beside its sums, a
+  /// gate has registers for only a quarter.
+  template <beta_is Beta, int Parts = 1, class Sum, class HeldC>
   GPUKIT_DEVICE void store(int index, const Sum* sums, HeldC held_c, bool in_background) {
-    constexpr int parts = result::is_gated ? 4 : 1;
+    constexpr int parts = result::is_gated ? 4 : Parts;
     GPUKIT_UNROLL
     for (int number = 0; number < parts; ++number) {
       sum part[sums_per_box / parts];

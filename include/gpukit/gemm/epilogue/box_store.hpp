@@ -248,10 +248,13 @@ class box_store {
   }
 
   GPUKIT_DEVICE void store_next() {
-    if constexpr (holds_sums) {
-      detail::with_kind_of_beta(given_.result, [&](auto beta) GPUKIT_INLINED {
-        finisher_.template store<decltype(beta)::value>(next_store_, held(0), nullptr, true);
+    if constexpr (writer::is_wide) {
+      tile::hopper::with_constant<slots>(next_store_ - slots, [&](int slot) GPUKIT_INLINED {
+        finisher_.template store<beta_is::unknown, result::has_epilogue ? 2 : 4>(slots + slot, held(slot), nullptr,
+                                                                                 true);
       });
+    } else if constexpr (holds_sums) {
+      finisher_.template store<beta_is::unknown>(next_store_, held(0), nullptr, true);
       // With the sums moved up a slot, the code above exists once.
       hopper::copy_registers<(slots - 1) * slot_words>(held_ + slot_words, held_);
     } else {

@@ -149,7 +149,7 @@ struct store_registers {
     synchronize_warp();
     for (int part = 0; part < 3; ++part) {
       st_global_v4_if(lane() != 31, out + part * 256 + lane() * 8, ld_shared_v4(tile + part * 512 + lane() * 16),
-                      stream_policy(part == 0));
+                      store_policy(part == 0));
     }
   }
 #endif

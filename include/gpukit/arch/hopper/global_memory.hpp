@@ -1,12 +1,9 @@
-// Loads and stores of global memory with a hint for L2.
+// Stores to global memory with a hint for L2.
 #pragma once
 
 #include <cstdint>
-#include <gpukit/arch/async_copy.hpp>
-#include <gpukit/arch/hopper/shared_memory.hpp>
 #include <gpukit/runtime/hopper.hpp>
 #include <gpukit/runtime/hopper_types.hpp>
-#include <gpukit/vendor/nvidia.hpp>
 
 #if GPUKIT_HOPPER_SIMULATED
 #include <gpukit/simulator/hopper/memory_access.hpp>
@@ -16,7 +13,7 @@
 
 namespace gpukit::detail::hopper {
 
-GPUKIT_DEVICE cache_policy stream_policy(bool streams) {
+GPUKIT_DEVICE cache_policy store_policy(bool streams) {
   return streams ? cache_policy::evict_first : cache_policy::normal;
 }
 
@@ -30,18 +27,6 @@ GPUKIT_DEVICE void st_global_v4_if(bool wanted, void* to, uint4 words, cache_pol
       : "memory");
 }
 #endif
-
-/// Starts to copy 16 bytes, or without `wanted` to write zeros. It belongs to the groups of arch/async_copy.hpp.
-GPUKIT_DEVICE void cp_async_or_zeros(bool wanted, shared_address to, const void* from,
-                                     [[maybe_unused]] cache_policy policy) {
-#if GPUKIT_HOPPER_PTX
-  asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2, %3;" ::"r"(to), "l"(from),
-               "r"(wanted ? 16 : 0), "l"(static_cast<std::uint64_t>(policy))
-               : "memory");
-#else
-  detail::start_async_copy<vendor::nvidia, 16>(&hopper::shared_at<uint4>(to), from, wanted ? 16 : 0);
-#endif
-}
 
 }  // namespace gpukit::detail::hopper
 

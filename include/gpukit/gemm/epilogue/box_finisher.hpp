@@ -66,7 +66,7 @@ class box_finisher {
 
   /// Starts a box of C on its way, if the warp tile has it.
   GPUKIT_DEVICE void fetch_c(const place& at, int index) const {
-    if (index < boxes()) reader(at).fetch(index, given_.output.streams);
+    if (index < boxes()) reader(at).fetch(index);
   }
 
   GPUKIT_DEVICE void fetch_c(int index) const { fetch_c(writer_, index); }

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <gpukit/arch/async_copy.hpp>
-#include <gpukit/arch/hopper/global_memory.hpp>
 #include <gpukit/arch/hopper/shared_memory.hpp>
 #include <gpukit/arch/mma_sync.hpp>
 #include <gpukit/tile/hopper/box.hpp>
@@ -26,11 +25,13 @@ class box_reader {
                            ptx::shared_address buffer)
       : place_(place), matrix_(matrix), buffer_(buffer) {}
 
-  /// Starts a box on its way into the buffer, in place of the one before. `streams` is as for box_writer.
-  GPUKIT_DEVICE void fetch(int box, bool streams) const {
+  /// Starts a box on its way into the buffer, in place of the one before. It has no hint for L2, because ptxas 13.0
+  /// turns a cp.async with one into an illegal instruction if part of its address is uniform.
+  GPUKIT_DEVICE void fetch(int box) const {
     ptx::synchronize_warp();
     const auto copy = [&](int pass, const T* from, bool is_own) {
-      ptx::cp_async_or_zeros(is_own, buffer_ + place_.offset_of_pass(pass), from, ptx::stream_policy(streams));
+      detail::start_async_copy<vendor::nvidia, 16>(&ptx::shared_at<uint4>(buffer_ + place_.offset_of_pass(pass)), from,
+                                                   is_own ? 16 : 0);
     };
     place_.for_each_piece(place_.first_piece(matrix_), matrix_.leading_dimension, box, copy);
     detail::commit_async_copies<vendor::nvidia>();

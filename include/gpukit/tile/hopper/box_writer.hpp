@@ -81,7 +81,7 @@ class box_writer : public box_layout<Output, MaxColumns> {
     for (int pass = 0; pass < base::passes; ++pass) {
       values[pass] = ptx::ld_shared_v4(buffer_ + slot_ + base::offset_of_pass(pass));
     }
-    const ptx::cache_policy policy = ptx::stream_policy(streams);
+    const ptx::cache_policy policy = ptx::store_policy(streams);
     base::for_each_piece(
         KeepsAddress ? first_piece_ : base::first_piece(matrix_), matrix_.leading_dimension, box,
         [&](int pass, Output* to, bool is_own) { ptx::st_global_v4_if(is_own, to, values[pass], policy); });
@@ -95,7 +95,7 @@ class box_writer : public box_layout<Output, MaxColumns> {
     if (ptx::elect_one()) {
       ptx::box_corner corner = base::corner();
       corner.in_line += box * base::columns;
-      ptx::tma_store(to.map, corner, buffer_ + slot_, ptx::stream_policy(streams));
+      ptx::tma_store(to.map, corner, buffer_ + slot_, ptx::store_policy(streams));
     }
     ptx::synchronize_warp();
     slot_ = plan.second_buffer - slot_;

@@ -120,9 +120,12 @@ GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_
     typename Config::accumulator sums(tile::uninitialized{}, warp);
     hopper::start_steps<Config>(given, sums, ring, boxes, tile, static_cast<int>(warp / warps_per_group));
     // The store addresses and the next tile are worked out while the last product runs, so the tensor cores do not
-    // wait.
-    boxes.end_steps(tile);
-    work.advance();
+    // wait. A short kernel skips both in one jump, since each jump waits for its instructions.
+    const bool is_alone = tile.is_first && tile.is_last && !given.result.reads_c();
+    if (!is_alone) {
+      boxes.end_steps(tile);
+      work.advance();
+    }
     const auto results = hopper::pair_products<Config>(given, sums.wait());
     ring.release_latest();
     if (result::has_epilogue && warp == 0) finish_epilogue_prefetches();
@@ -132,6 +135,7 @@ GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_
       boxes.make_way_for(tile, [&]() GPUKIT_INLINED { subtiles().store(results.values, row, boxed_columns); });
     }
     boxes.take(results.values, tile, boxed_columns);
+    if (is_alone) return;
   }
 }
 

@@ -162,6 +162,7 @@ class setup {
     const bool needs_more = work_.parts > 1 || problem_.has_folded_columns();
     rules.boxed_columns = needs_more ? 0 : rules.vector_columns;
     rules.streams = gemm_.d_bytes() > static_cast<std::int64_t>(device_.l2_bytes);
+    rules.beta_is_zero = !gemm_.reads_c;
     rules.subtiles_per_warp = fast_divisor(ceil_div(smaller(n, tile_columns()), subtile_columns / Problem::products));
     return rules;
   }

@@ -21,6 +21,8 @@ struct output_rules {
   int boxed_columns = 0;
   /// D cannot stay in L2.
   bool streams = false;
+  /// Tested through this flag, the code for a beta of 0 is laid out first, and is reached with no jump.
+  bool beta_is_zero = true;
   fast_divisor subtiles_per_warp;
 };
 
@@ -80,8 +82,7 @@ class box_store {
   /// Comes while a tile's last product runs. It prefetches the C that the registers do not hold, unless that has been
   /// done or the next tile's moves have time to wait for it.
   GPUKIT_DEVICE void end_steps(const work_tile& tile) {
-    if (tile.is_first && !reads_c()) return;
-    seek(tile);
+    if (!tile.is_first) seek(tile);
     if (!reads_c()) return;
     const bool holds_c = c_slots > 0 && count_takeable(tile) > 0;
     if (holds_c ? holds_sums && (is_short(tile) || tile.is_last) : !is_short(tile)) {
@@ -97,7 +98,7 @@ class box_store {
     if (columns == 0) return;
     const bool holds = can_hold && !tile.is_last && tile.steps.count > 1;
     if (!holds) release_buffers(tile);
-    detail::with_kind_of_beta(given_.result, [&](auto beta) GPUKIT_INLINED {
+    detail::with_kind_of_beta<result>(given_.output.beta_is_zero, [&](auto beta) GPUKIT_INLINED {
       if constexpr (!can_hold) {
         finisher_.template store_boxes<decltype(beta)::value, 0, max_boxes>(sums, false);
       } else if constexpr (holds_sums) {

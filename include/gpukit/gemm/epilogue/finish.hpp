@@ -19,10 +19,10 @@ GPUKIT_DEVICE bool reads_c(const Result& result) {
 /// over code that is not needed costs a short kernel a hundred clocks. But a user's functor is not worth compiling
 /// twice.
 template <class Result, class Use>
-GPUKIT_DEVICE void with_kind_of_beta(const Result& result, const Use& use) {
+GPUKIT_DEVICE void with_kind_of_beta(bool is_zero, const Use& use) {
   if constexpr (Result::has_epilogue || Result::is_gated) {
     use(std::integral_constant<beta_is, beta_is::unknown>{});
-  } else if (!result.reads_c()) {
+  } else if (is_zero) {
     use(std::integral_constant<beta_is, beta_is::zero>{});
   } else {
     use(std::integral_constant<beta_is, beta_is::not_zero>{});

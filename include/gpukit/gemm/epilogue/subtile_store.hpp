@@ -24,6 +24,7 @@ class subtile_store {
       : result_(given.result),
         tile_(tile),
         has_vectors_(tile.column + tile.columns.end <= given.output.vector_columns),
+        beta_is_zero_(given.output.beta_is_zero),
         corner_(result_, tile.row, tile.column, tile.batch, tile.outer_batch),
         parts_(memory, given.cluster, given.output.subtiles_per_warp, tile.rows.end, warp) {}
 
@@ -36,7 +37,7 @@ class subtile_store {
       } else if (result_.splits > 1) {
         each.template for_each_pair<4>(tile_, [&](const auto& pair) { write_partial_sums(pair); });
       } else {
-        detail::with_kind_of_beta(result_, [&](auto beta) GPUKIT_INLINED {
+        detail::with_kind_of_beta<result>(beta_is_zero_, [&](auto beta) GPUKIT_INLINED {
           each.template for_each_pair<width>(
               tile_, [&](const auto& pair) GPUKIT_INLINED { write_results<decltype(beta)::value>(pair); });
         });
@@ -111,6 +112,7 @@ class subtile_store {
   const result& result_;
   const work_tile& tile_;
   bool has_vectors_;
+  bool beta_is_zero_;
   output_corner<result> corner_;
   cluster_sum<typename Config::roles, sum, Config::tile().max_n, result::products> parts_;
 };

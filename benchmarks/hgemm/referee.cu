@@ -72,7 +72,7 @@ class arena {
     reference_ = library_->reference({given.m(), given.n(), given.k()});
   }
 
-  void call_reference() { reference_({a_.data(), b_.data(), c_.data(), nullptr, c_.data()}); }
+  void call_reference() { reference_({a_.data(), b_.data(), c_.data(), nullptr, nullptr}); }
   void call_custom() {
     custom_hgemm(a_.data(), b_.data(), c_.data(), given_.m(), given_.n(), given_.k());
     check(api::take_pending_error(), "launching the custom kernel");
@@ -87,7 +87,7 @@ class arena {
     fill_uniform(a_.data(), a_.size(), 2 * seed);
     fill_uniform(b_.data(), b_.size(), 2 * seed + 1);
   }
-  void compute_expected() { reference_({a_.data(), b_.data(), expected_.data(), nullptr}); }
+  void compute_expected() { reference_({a_.data(), b_.data(), expected_.data(), nullptr, nullptr}); }
 
   double error() {
     gpukit::relative_error(std::as_const(c_).data(), std::as_const(expected_).data(), c_.size(), number_.data());

@@ -158,23 +158,26 @@ class cublas : public peer_library {
     return calls.front();
   }
 
-  /// cublasGemmEx has no epilogue and no D.
   std::vector<peer> peers(const gemm_case& problem) override {
-    if (problem.epilogue == fusion::swiglu) return with_swiglu_kernel(problem);
+    return problem.epilogue == fusion::swiglu ? with_swiglu_kernel(problem) : single_calls(problem);
+  }
+
+ private:
+  /// cublasGemmEx has no epilogue and no D.
+  std::vector<peer> single_calls(const gemm_case& problem) {
     std::vector<peer> found{{"cuBLASLt", lt_algorithms(problem)}};
     if (problem.epilogue == fusion::none && problem.adds != addend::apart)
       found.push_back({"cuBLAS", {gemm_ex(problem)}});
     return found;
   }
 
- private:
   /// One GEMM writes both products. They go to the same place in every call, so they stay in L2 if they fit.
   std::vector<peer> with_swiglu_kernel(const gemm_case& problem) {
     const gemm_case both{problem.m, problem.b_columns(), problem.k, problem.layout, problem.type, problem.batch};
     if (products_.size() < both.batch * both.m * both.n) {
       products_ = gpukit::device_buffer<gpukit::half>(both.batch * both.m * both.n);
     }
-    std::vector<peer> found = peers(both);
+    std::vector<peer> found = single_calls(both);
     for (peer& each : found) {
       for (gemm_call& algorithm : each.algorithms) {
         algorithm = [this, multiply = algorithm, rows = problem.batch * problem.m, n = problem.n](const operands& on) {

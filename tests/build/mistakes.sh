@@ -31,7 +31,14 @@ one_error() {
 }
 
 if (($# == 1)); then
-  compiler=("$1" -fsyntax-only -DGPUKIT_SIMULATE=iluvatar -x c++)
+  # precompile HEADER COMPILER...: the programs that follow all include that header, which takes most of their time.
+  precompile() {
+    echo "#include <gpukit/$1>" >"$work/$1"
+    succeeds "${@:2}" -std=c++17 -I"$root/include" -x c++-header "$work/$1" -o "$work/$1.gch"
+    compiler=("${@:2}" -fsyntax-only -include "$work/$1" -x c++)
+  }
+
+  precompile gpukit.hpp "$1" -DGPUKIT_SIMULATE=iluvatar
   call gemm.hpp 'gemm(matrix<double>(), matrix<double>(), matrix<double>())' && one_error "no fp64"
   call gemm.hpp 'gemm(matrix<half>(), matrix<float>(), matrix<float>())' && one_error "unsupported types"
   call gemm.hpp 'gemm(matrix<float>(), matrix<float>(), matrix<half>())' && one_error "unsupported types"
@@ -43,10 +50,7 @@ if (($# == 1)); then
   call copy.hpp 'copy(array<float>, 8, array<double>)' && one_error "no fp64"
   kernel block/gemm_tile.hpp 'block::gemm_tile<vendor::metax, float, 256, 256, 16, 2048> tile' && one_error "limit"
 
-  as_hopper=("$1" -DGPUKIT_SIMULATE=nvidia -DGPUKIT_SIMULATE_ARCH=90)
-  echo '#include <gpukit/tile.hpp>' >"$work/tiles.hpp"
-  succeeds "${as_hopper[@]}" -std=c++17 -I"$root/include" -x c++-header "$work/tiles.hpp" -o "$work/tiles.hpp.gch"
-  compiler=("${as_hopper[@]}" -fsyntax-only -include "$work/tiles.hpp" -x c++)
+  precompile tile.hpp "$1" -DGPUKIT_SIMULATE=nvidia -DGPUKIT_SIMULATE_ARCH=90
   for backend in 'hopper_backend<half>' 'warp_backend<vendor::metax, half>'; do
     tiles "$backend" 'c.multiply_add(in<64, 64>{}, in<32, 64>{})' && one_error "a column for each row of B"
     tiles "$backend" 'c.multiply_add(in<64, 64>{}, in<64, 24>{})' && one_error "whole atoms"

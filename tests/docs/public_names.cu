@@ -99,7 +99,8 @@ void gemm(matrix a, matrix c, const float* bias, gpukit::position at, gpukit::st
   gpukit::gemm(1.0F, a, a, 0.0F, c, options);
   gpukit::gemm(1.0F, a, a, 1.0F, a, c, options);
   use(gpukit::gemm_plans(a, a, c, options), options.stream());
-  const auto pair = gpukit::batched(gpukit::gated(a, a, op::swiglu{}), 1, 0);
+  const gpukit::gated_view<matrix::value_type, gpukit::layout::row_major> pair =
+      gpukit::batched(gpukit::gated(a, a, op::swiglu{}), 1, 0);
   use(pair.gate, pair.up, pair.function, op::silu{}, op::gelu_erf{});
 
   const gpukit::basic_gemm_options<op::relu> with_epilogue = options.epilogue(op::relu{});
@@ -274,6 +275,7 @@ namespace hopper = tile::hopper;
 // NOLINTBEGIN(misc-unused-using-decls)
 using hopper::alignment_of, hopper::count_clusters, hopper::with_constant, hopper::with_width;
 using hopper::block_memory, hopper::memory_plan, hopper::roles, hopper::shared_place;
+using hopper::box_layout, hopper::box_reader;
 using hopper::box_writer, hopper::destination_map, hopper::index_range, hopper::output_window;
 using hopper::cluster_capacity, hopper::cluster_place, hopper::cluster_shape, hopper::multicast_group;
 using hopper::cluster_sum, hopper::subtile;
@@ -289,6 +291,7 @@ __device__ void gemm_tile(matrix view, tile::pipeline<>& pipeline, tile::a_tile<
   tile sums;
   use(tile::m, tile::n, tile::k, tile::threads, tile::warp_rows, tile::first_warp_row());
   sums.multiply_add(view, view, pipeline);
+  sums.multiply_add(view, view, view.data, pipeline);
   a.load(view);
   b.set(0, 0, 1);
   sums.multiply_add(a, b);

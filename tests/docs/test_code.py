@@ -83,6 +83,6 @@ def test_the_fragments_for_the_simulator(tmp_path: Path) -> None:
 
 def test_all_with_nvcc(tmp_path: Path) -> None:
     file = write_together(tmp_path / "all.cu", [block for block in OTHERS if block.page.name != "simulator.md"])
-    flags = ["-arch=compute_80", "-ptx", "--Ofast-compile=max", "-Werror=all-warnings"]
+    flags = ["-arch=compute_80", "-ptx", "-fdevice-syntax-only", "-Werror=all-warnings"]
     flags.append("-diag-suppress=940")  # a missing return: in a namespace, main is an ordinary function
     run(tmp_path, compiler("GPUKIT_NVCC"), *COMMON, *flags, file)

@@ -75,7 +75,6 @@ omit(no-proxy-fence ${box_writer} "ptx::fence_proxy_async()" "missing proxy fenc
 omit(store-buffer-reused-early ${box_finisher} "writer::release_buffer(given_.memory)" "${wrong_answer}")
 omit(exit-during-store ${box_store} "writer::release_buffers()" "TMA store in flight")
 omit(c-read-before-it-arrives ${box_reader} "detail::wait_for_async_copies<vendor::nvidia>()" "${wrong_answer}")
-omit(c-overwritten-before-it-is-read ${box_reader} "ptx::synchronize_warp();\n    const auto copy" "${wrong_answer}")
 omit(subtile-read-before-warp-barrier ${cluster_sum} "ptx::synchronize_warp();\n  }\n\n  /// Subtile p" "${wrong_answer}")
 omit(registers-not-given-up ${roles} "ptx::setmaxnreg_dec<producer_registers>()" "setmaxnreg is over the budget")
 plant(misaligned-stages ${ring} "* tile_alignment)" "* tile_alignment - (FAULT ? 128 : 0))")

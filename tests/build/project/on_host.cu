@@ -26,6 +26,10 @@ struct halving {
   __device__ float operator()(float value, gpukit::position /*at*/) const { return value / 2; }
 };
 
+struct product {
+  __device__ float operator()(float gate, float up) const { return gate * up; }
+};
+
 struct idle {
   void operator()(gpukit::stream_ref /*stream*/) const {}
 };
@@ -56,6 +60,7 @@ void every_host_call(pair* pairs, gpukit::half* halves, float* floats, std::int6
   const auto options =
       gpukit::gemm_options().epilogue(gpukit::op::chain(gpukit::op::bias(floats), halving{}, gpukit::op::gelu{}));
   gpukit::gemm<card>(square, square, square, options.plan(gpukit::plan_gemm<card>(square, square, square, options)));
+  gpukit::gemm<card>(1, square, gpukit::gated(square, square, product{}), 1, square, square);
 
   static_cast<void>(gpukit::measure<card>(idle{}, gpukit::measure_options().set_up(idle{})));
   static_cast<void>(gpukit::compare<card>(idle{}, idle{}, idle{}).ratio());

@@ -1,9 +1,9 @@
 // Turns a warp's sums into results in its buffer and sends them to D, a box at a time. box_store says when.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <gpukit/gemm/epilogue/finish.hpp>
+#include <gpukit/gemm/problem/tile_config.hpp>
 #include <gpukit/tile/hopper/box_reader.hpp>
 #include <gpukit/tile/hopper/box_writer.hpp>
 #include <gpukit/tile/hopper/ring.hpp>

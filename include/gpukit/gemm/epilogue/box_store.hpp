@@ -75,7 +75,8 @@ class box_store {
   GPUKIT_DEVICE void start_reading_c(const work_tile& tile) {
     const bool is_boxed = count_takeable(tile) > 0;
     next_read_ = is_boxed ? 0 : max_boxes;
-    if (is_short(tile)) prefetch(tile, {0, is_boxed && c_slots > 0 ? c_slots * writer::columns : max_columns});
+    if (is_short(tile))
+      prefetch(tile, {0, is_boxed && c_slot_count > 0 ? c_slot_count * writer::columns : max_columns});
     if (is_boxed && !awaits_c_buffer()) fetch_c(tile);
   }
 
@@ -84,9 +85,9 @@ class box_store {
   GPUKIT_DEVICE void end_steps(const work_tile& tile) {
     if (!tile.is_first) seek(tile);
     if (!reads_c()) return;
-    const bool holds_c = c_slots > 0 && count_takeable(tile) > 0;
+    const bool holds_c = c_slot_count > 0 && count_takeable(tile) > 0;
     if (holds_c ? holds_sums && (is_short(tile) || tile.is_last) : !is_short(tile)) {
-      prefetch(tile, {holds_c ? c_slots * writer::columns : 0, max_columns});
+      prefetch(tile, {holds_c ? c_slot_count * writer::columns : 0, max_columns});
     }
   }
 
@@ -120,7 +121,7 @@ class box_store {
   /// Results leave early in a long tile. Boxes of C are spread over all of it, which gives each time to arrive.
   [[nodiscard]] GPUKIT_DEVICE move_times time_moves(int steps) const {
     if (!reads_c()) return {1, smaller((steps >> 3) + 1, 8)};
-    const int spacing = larger(steps / (holds_sums ? 2 * slots : slots), 1);
+    const int spacing = larger(steps / (holds_sums ? 2 * slot_count : slot_count), 1);
     return {(spacing + 1) >> 1, spacing};
   }
 
@@ -129,7 +130,7 @@ class box_store {
   /// Between the steps of `tile`: stores a box of the tile before, and reads one of this tile's C once its slot is
   /// free.
   GPUKIT_DEVICE void move_next(const work_tile& tile) {
-    if (c_slots == 0 || has_results()) {
+    if (c_slot_count == 0 || has_results()) {
       store_next();
       if (holds_sums) {
         if (next_read_ == 0 && !has_results()) fetch_c(tile);
@@ -137,7 +138,7 @@ class box_store {
       }
     }
     if (has_reads()) {
-      tile::hopper::with_constant<slots>(next_read_++, [&](int slot) { finisher_.read_c(held(slot)); });
+      tile::hopper::with_constant<slot_count>(next_read_++, [&](int slot) { finisher_.read_c(held(slot)); });
       fetch_c(tile);
     }
   }
@@ -157,10 +158,10 @@ class box_store {
   static constexpr bool can_hold = Config::tile().holds_results();
   static constexpr bool holds_sums =
       std::is_same_v<typename Config::output, sum> || result::has_epilogue || result::is_gated;
-  static constexpr int slots = can_hold && holds_sums ? max_boxes / 2 : max_boxes;
+  static constexpr int slot_count = can_hold && holds_sums ? max_boxes / 2 : max_boxes;
   static constexpr int slot_words = holds_sums ? sums_per_box : writer::words;
   /// A gate needs the slots to pair its sums up, so its C waits in L2, as that of a config without slots does.
-  static constexpr int c_slots = can_hold && !result::is_gated ? slots : 0;
+  static constexpr int c_slot_count = can_hold && !result::is_gated ? slot_count : 0;
 
   [[nodiscard]] GPUKIT_DEVICE bool reads_c() const { return given_.result.reads_c(); }
   [[nodiscard]] GPUKIT_DEVICE int boxes() const { return finisher_.boxes(); }
@@ -169,7 +170,7 @@ class box_store {
 
   /// Even the narrowest tile has half of the boxes.
   [[nodiscard]] GPUKIT_DEVICE bool has_reads() const {
-    return c_slots > 0 && next_read_ < (holds_sums ? slots : boxes());
+    return c_slot_count > 0 && next_read_ < (holds_sums ? slot_count : boxes());
   }
 
   /// Sums that are held still need their own tile's C.
@@ -203,7 +204,7 @@ class box_store {
   template <class Value>
   GPUKIT_DEVICE void set_held(const Value& value_at) {
     GPUKIT_UNROLL
-    for (int index = 0; index < slots * slot_words; ++index) pin_register(held_[index] = value_at(index));
+    for (int index = 0; index < slot_count * slot_words; ++index) pin_register(held_[index] = value_at(index));
   }
 
   /// Tells the compiler that the spare registers are free.
@@ -218,12 +219,13 @@ class box_store {
     };
     if (holds) {
       GPUKIT_UNROLL
-      for (int index = 0; index < slots; ++index) hopper::copy_registers<slot_words>(finish(index).words, held(index));
+      for (int index = 0; index < slot_count; ++index)
+        hopper::copy_registers<slot_words>(finish(index).words, held(index));
       next_store_ = 0;
       return;
     }
     GPUKIT_UNROLL
-    for (int index = 0; index < slots && finisher_.has_box(index); ++index) {
+    for (int index = 0; index < slot_count && finisher_.has_box(index); ++index) {
       finisher_.stage(finish(index).words);
       finisher_.send(index, false);
     }
@@ -232,35 +234,35 @@ class box_store {
 
   template <beta_is Beta>
   GPUKIT_DEVICE void take_in_halves(const sum* sums, bool holds) {
-    if constexpr (c_slots > 0) {
+    if constexpr (c_slot_count > 0) {
       GPUKIT_UNROLL
-      for (int index = 0; index < slots; ++index)
+      for (int index = 0; index < slot_count; ++index)
         finisher_.template store<Beta>(index, sums + index * sums_per_box, held(index), holds);
     } else {
-      finisher_.template store_boxes<Beta, 0, slots>(sums, holds);
+      finisher_.template store_boxes<Beta, 0, slot_count>(sums, holds);
     }
     if (holds) {
-      set_held([&](int index) { return detail::bit_cast<word>(sums[slots * sums_per_box + index]); });
-      next_store_ = slots;
+      set_held([&](int index) { return detail::bit_cast<word>(sums[slot_count * sums_per_box + index]); });
+      next_store_ = slot_count;
       return;
     }
-    finisher_.template store_boxes<Beta, slots, max_boxes>(sums, false);
+    finisher_.template store_boxes<Beta, slot_count, max_boxes>(sums, false);
     forget();
   }
 
   GPUKIT_DEVICE void store_next() {
     if constexpr (writer::is_wide) {
-      tile::hopper::with_constant<slots>(next_store_ - slots, [&](int slot) GPUKIT_INLINED {
-        finisher_.template store<beta_is::unknown, result::has_epilogue ? 2 : 4>(slots + slot, held(slot), nullptr,
+      tile::hopper::with_constant<slot_count>(next_store_ - slot_count, [&](int slot) GPUKIT_INLINED {
+        finisher_.template store<beta_is::unknown, result::has_epilogue ? 2 : 4>(slot_count + slot, held(slot), nullptr,
                                                                                  true);
       });
     } else if constexpr (holds_sums) {
       finisher_.template store<beta_is::unknown>(next_store_, held(0), nullptr, true);
       // With the sums moved up a slot, the code above exists once.
-      hopper::copy_registers<(slots - 1) * slot_words>(held_ + slot_words, held_);
+      hopper::copy_registers<(slot_count - 1) * slot_words>(held_ + slot_words, held_);
     } else {
       finisher_.release_buffer();
-      tile::hopper::with_constant<slots>(next_store_, [&](int slot) { finisher_.stage(held(slot)); });
+      tile::hopper::with_constant<slot_count>(next_store_, [&](int slot) { finisher_.stage(held(slot)); });
       finisher_.send(next_store_, true);
     }
     ++next_store_;
@@ -273,7 +275,7 @@ class box_store {
   int next_read_ = max_boxes;
   // Only the elements of this array that are used take registers. Without a first value, they would be copied at each
   // tile.
-  word held_[slots * slot_words]{};
+  word held_[slot_count * slot_words]{};
 };
 
 #endif

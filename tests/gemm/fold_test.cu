@@ -208,6 +208,12 @@ TEST_CASE("a block's later tiles find their place in both levels") {
   two_level_trial({128, 256, 136}, many, many, many, many).check({gpukit::gemm_kernel::hopper, 128, 256});
 }
 
+TEST_CASE("two levels with no matrices are nothing to do, also beside a C with one") {
+  const auto a = gpukit::batched(gpukit::row_major<half>(nullptr, 2, 2), 4, 4, 0, 16);
+  const auto c = gpukit::batched(gpukit::row_major<float>(nullptr, 2, 2), 0, 4);
+  CHECK_NOTHROW(gpukit::gemm(a, a, c, gpukit::gemm_options().epilogue(add_position{})));
+}
+
 TEST_CASE("levels that do not fit together are refused before anything is written") {
   auto c = test::guarded<float>::poisoned(24);
   const gpukit::device_buffer<half> a(24);

@@ -44,11 +44,13 @@ class batch_levels {
     if (view.outer_batch_count == 1) {
       require(view.batch_count == inner_ * outer_ || view.batch_count == 1, "gemm", name, " has a batch count of ",
               view.batch_count, ", but ", output_name_, " has ", inner_ * outer_,
-              outer_ == 1 ? "" : " in its two levels; to share it along one, give it both, with a stride of 0");
+              outer_ == 1
+                  ? ""
+                  : " in its two levels; to share it along one, give it both counts, with a stride of 0 in that one");
     } else {
-      require(view.outer_batch_count == outer_ && (view.batch_count == inner_ || view.batch_count == 1), "gemm", name,
-              " has ", view.outer_batch_count, " batches of ", view.batch_count, " matrices, but the call has ", outer_,
-              " of ", inner_);
+      require(view.outer_batch_count == outer_ && (view.batch_count == inner_ || view.batch_count == 1 || outer_ == 0),
+              "gemm", name, " has ", view.outer_batch_count, " batches of ", view.batch_count,
+              " matrices, but the call has ", outer_, " of ", inner_);
     }
     const bool is_used = !view.empty();
     const std::int64_t stride = is_used && view.batch_count > 1 ? view.batch_stride : 0;

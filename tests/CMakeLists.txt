@@ -89,12 +89,12 @@ if(GPUKIT_SANITIZE AND TARGET simulator-checks-sim)
     target_compile_options(${name}-sim PRIVATE -fno-sanitize=alignment)
   endforeach()
   # These compile the same code again for many types and layouts, and the other tests of GEMM and tiles have both
-  # sanitizers. A stray access still shows here, since every matrix lies between stretches of poison.
-  foreach(name gemm-epilogue gemm-half gemm-numbers gemm-types tile-attention)
+  # sanitizers. Here a stray access shows only through the poison around a guarded matrix.
+  foreach(name gemm-epilogue gemm-half gemm-types tile-attention)
     target_compile_options(${name}-sim PRIVATE -fno-sanitize=all)
     target_link_libraries(${name}-sim PRIVATE -fno-sanitize=all)
   endforeach()
-  foreach(name gemm-fold gemm-gate)
+  foreach(name gemm-fold gemm-gate gemm-numbers)
     target_compile_options(${name}-sim PRIVATE -fno-sanitize=undefined)
   endforeach()
 endif()

@@ -15,6 +15,7 @@
 
 #define GPUKIT_DEVICE __device__ __forceinline__
 #define GPUKIT_HOST_DEVICE __host__ __device__ __forceinline__
+
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define GPUKIT_UNROLL _Pragma("unroll")
 #define GPUKIT_NO_UNROLL _Pragma("unroll 1")

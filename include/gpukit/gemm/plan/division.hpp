@@ -33,13 +33,13 @@ struct work_division {
         rows(ceil_div(gemm.m, plan.tile_m * plan.cluster_m)),
         columns(ceil_div(gemm.n, plan.tile_n * plan.cluster_n)),
         tiles(rows * columns * gemm.batches * plan.scratch_split),
-        wave_size(device.clusters.at(cluster_size)) {
+        wave_size(device.clusters.at(cluster_size)),
+        reads_boxes(gemm.reads_c && parts == 1 && gemm.c_alignment >= 16) {
     // A lone warpgroup leaves its SM idle between tiles, which a second block makes up for. With many long
     // tiles there is little to make up, and twice as many streams slow device memory down. A gate's kernel has too many
     // registers for a second block.
     constexpr int few_steps = 16;
     const bool can_share_sm = plan.tile_m <= group_rows && gemm.products == 1 && cluster_size == 1 && tiles > wave_size;
-    reads_boxes = gemm.reads_c && parts == 1 && gemm.c_alignment >= 16;
     has_two_blocks_per_sm = can_share_sm && (tiles <= 2 * wave_size || steps <= few_steps * std::int64_t{parts});
   }
 
@@ -57,9 +57,9 @@ struct work_division {
   std::int64_t tiles;
   /// The clusters that fit with a block on each SM.
   std::int64_t wave_size;
-  bool has_two_blocks_per_sm = false;
   /// Whether C passes through shared memory.
-  bool reads_boxes = false;
+  bool reads_boxes;
+  bool has_two_blocks_per_sm = false;
 };
 
 }  // namespace gpukit::detail::hopper

@@ -276,7 +276,7 @@ namespace hopper = tile::hopper;
 using hopper::alignment_of, hopper::count_clusters, hopper::with_constant, hopper::with_width;
 using hopper::block_memory, hopper::memory_plan, hopper::roles, hopper::shared_place;
 using hopper::box_layout, hopper::box_reader;
-using hopper::box_writer, hopper::destination_map, hopper::index_range, hopper::output_window;
+using hopper::box_writer, hopper::box_map, hopper::index_range, hopper::output_window;
 using hopper::cluster_capacity, hopper::cluster_place, hopper::cluster_shape, hopper::multicast_group;
 using hopper::cluster_sum, hopper::subtile;
 using hopper::consumer, hopper::empty_stage, hopper::producer;

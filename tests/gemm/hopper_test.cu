@@ -58,6 +58,7 @@ TEST_CASE("results that wait in registers leave during the next tile, in any thr
   // One step, fewer than a tile has boxes to store, and more. With N not a multiple of 8, tiles leave both ways.
   const auto [n, k] = GENERATE(std::pair{264, 72}, std::pair{264, 40}, std::pair{260, 330});
   test::gemm_case given = test::case_of_many_tiles(k, 0, n);
+  if (k == 330) given.alpha = -0.5;
   trial many_tiles(given);
   for (const gemm_plan& plan : {gemm_plan{wgmma, 128, 256}, gemm_plan{wgmma, 128, 208, 2, 1}}) {
     REQUIRE(many_tiles.has_several_tiles_per_block(plan));
@@ -70,7 +71,8 @@ TEST_CASE("C arrives during a tile's steps, in any thread order") {
   if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no config that holds results");
   const auto [n, k] = GENERATE(std::pair{264, 72}, std::pair{264, 40}, std::pair{260, 600});
   test::gemm_case given = test::case_of_many_tiles(k, -1.5, n);
-  if (k == 72) given.apart = test::placement{16, 16};
+  if (k == 72) given.apart = test::placement{16, 16, true, true};  // one C for the whole batch
+  if (k == 600) given.alpha = 0.5;
   trial many_tiles(given);
   many_tiles.check(gemm_options().plan({wgmma, 128, 144, 2, 1}));
   many_tiles.check(gemm_options().plan({wgmma, 64, 96}));

@@ -74,7 +74,7 @@ change(sums-read-before-wait ${kernel} "sums.wait()" "sums.finished()" "released
 omit(no-proxy-fence ${box_writer} "ptx::fence_proxy_async()" "missing proxy fence")
 omit(store-buffer-reused-early ${box_finisher} "writer::release_buffer(given_.memory)" "${wrong_answer}")
 omit(exit-during-store ${box_store} "writer::release_buffers()" "TMA store in flight")
-omit(c-read-before-it-arrives ${box_reader} "detail::wait_for_async_copies<vendor::nvidia>()" "${wrong_answer}")
+omit(c-read-before-it-arrives ${box_reader} "ptx::mbarrier_wait(barrier_, parity_)" "surplus arrival")
 omit(subtile-read-before-warp-barrier ${cluster_sum} "ptx::synchronize_warp();\n  }\n\n  /// Subtile p" "${wrong_answer}")
 omit(registers-not-given-up ${roles} "ptx::setmaxnreg_dec<producer_registers>()" "setmaxnreg is over the budget")
 plant(misaligned-stages ${ring} "* tile_alignment)" "* tile_alignment - (FAULT ? 128 : 0))")

@@ -8,7 +8,6 @@
 #include <gpukit/gemm/plan/scratch_layout.hpp>
 #include <gpukit/gemm/problem/batch_fold.hpp>
 #include <gpukit/gemm/problem/batch_levels.hpp>
-#include <gpukit/runtime/non_finite.hpp>
 #include <optional>
 #include <tuple>
 #include <type_traits>
@@ -55,8 +54,7 @@ matrix_view<std::remove_const_t<T>, Layout> stackable_like(const matrix_view<T, 
 template <class Problem>
 class folding {
  public:
-  folding(const Problem& problem, std::size_t l2_bytes, std::size_t scratch_limit)
-      : problem_(problem), reads_c_(!is_zero(problem.beta)) {
+  folding(const Problem& problem, std::size_t l2_bytes, std::size_t scratch_limit) : problem_(problem) {
     if (problem.d.empty() || problem.k() == 0 || problem.d.batch_count == 1 || problem.d.batch_count > INT_MAX) return;
     for (const bool folds_outer_level : {false, true}) {
       folds_outer_level_ = folds_outer_level;
@@ -79,7 +77,7 @@ class folding {
         d = detail::stackable_like(d, room);
       }
       operand = *detail::stacked(operand, fold_.is_interleaved);
-      if (reads_c_) c = *detail::stacked(c, fold_.is_interleaved);
+      if (problem_.reads_c()) c = *detail::stacked(c, fold_.is_interleaved);
       d = *detail::stacked(d, fold_.is_interleaved);
     });
     if constexpr (Problem::has_epilogue) whole.fold = fold_;
@@ -92,7 +90,7 @@ class folding {
     if (scratch_bytes() == 0) return;
     along_fold([&](const auto& operand, const auto& c, const auto& /*d*/) {
       if (operand_bytes_ > 0) copy(operand, detail::stackable_like(operand, scratch));
-      if (output_bytes_ > 0 && reads_c_) copy(c, detail::stackable_like(c, scratch + operand_bytes_));
+      if (output_bytes_ > 0 && problem_.reads_c()) copy(c, detail::stackable_like(c, scratch + operand_bytes_));
     });
   }
 
@@ -164,7 +162,7 @@ class folding {
   template <class Operand, class C, class D>
   bool stack_in_place(const Operand& operand, const C& c, const D& d) {
     const auto all_stack = [&](bool interleaves) {
-      return detail::stacked(operand, interleaves) && (!reads_c_ || detail::stacked(c, interleaves)) &&
+      return detail::stacked(operand, interleaves) && (!problem_.reads_c() || detail::stacked(c, interleaves)) &&
              detail::stacked(d, interleaves);
     };
     fold_.is_interleaved = !all_stack(false) && all_stack(true);
@@ -177,7 +175,7 @@ class folding {
     constexpr int tallest = 64;
     if (d.rows > tallest || C::is_row_major != D::is_row_major) return false;  // C and D would share their room
     const double operand_bytes = bytes_to_stack(operand);
-    const double output_bytes = larger(bytes_to_stack(d), reads_c_ ? bytes_to_stack(c) : 0);
+    const double output_bytes = larger(bytes_to_stack(d), problem_.reads_c() ? bytes_to_stack(c) : 0);
     const double saved_bytes = static_cast<double>((d.batch_count - 1) * d.outer_batch_count * Problem::products) *
                                static_cast<double>(d.columns) *
                                static_cast<double>(operand.columns * sizeof *operand.data);
@@ -201,7 +199,6 @@ class folding {
   }
 
   const Problem& problem_;
-  bool reads_c_;
   bool folds_outer_level_ = false;
   batch_fold fold_;
   std::size_t operand_bytes_ = 0;

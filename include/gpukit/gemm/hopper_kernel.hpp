@@ -44,8 +44,9 @@ struct kernel_arguments {
   static constexpr int operands = count_producers(Result::products);
 
   source_maps maps[operands];
-  /// TMA stores D only where a block has several tiles. Elsewhere this map is empty.
-  destination_map d_map;
+  /// These maps are empty unless C is read in boxes, and unless a block has several tiles and so stores them by TMA.
+  box_map c_map;
+  box_map d_map;
   grid_shape grid;
   cluster_shape cluster;
   memory_plan memory;
@@ -112,7 +113,7 @@ GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_
       ring.wait_until_ready();
       gpukit::pdl_wait<vendor::nvidia>();
     }
-    if (given.result.reads_c()) boxes.start_reading_c(tile);
+    boxes.begin_steps(tile);
     if (warp == 0 && !given.result.has_folded_columns()) {
       hopper::prefetch_epilogue_inputs(given.result.epilogue, tile, memory);
     }

@@ -40,7 +40,7 @@ class setup {
     const auto range = choose_prefetch_range(grid);
     if (range.is_empty()) grid = {0, grid.clusters, false, 0, grid.end_tile};
 
-    arguments given{{}, {}, grid, cluster_, memory, {}, tiles, problem_, output, range};
+    arguments given{{}, {}, {}, grid, cluster_, memory, {}, tiles, problem_, output, range};
     given.sources[0] =
         source_for(problem_.a, a_tile, 0, cluster_.along_n, work_.columns == 1 && would_sweep_l2(gemm_.m));
     given.maps[0] = given.sources[0].describe(problem_.a, a_tile.is_k_major && work_.columns == 1);
@@ -53,8 +53,9 @@ class setup {
       given.maps[1 + product] = given.sources[1 + product].describe(view, b_tile.is_k_major && work_.rows == 1);
     }
     if constexpr (Problem::is_row_major) {
+      if (work_.reads_boxes) given.c_map = box_map(problem_.c);
       if (config.holds_results() && output.boxed_columns > 0 && tiles.order.count() > grid.clusters) {
-        given.d_map = destination_map(problem_.d);
+        given.d_map = box_map(problem_.d);
       }
     }
     return given;
@@ -162,7 +163,6 @@ class setup {
     const bool needs_more = work_.parts > 1 || problem_.has_folded_columns();
     rules.boxed_columns = needs_more ? 0 : rules.vector_columns;
     rules.streams = gemm_.d_bytes() > static_cast<std::int64_t>(device_.l2_bytes);
-    rules.beta_is_zero = !gemm_.reads_c;
     rules.subtiles_per_warp = fast_divisor(ceil_div(smaller(n, tile_columns()), subtile_columns / Problem::products));
     return rules;
   }

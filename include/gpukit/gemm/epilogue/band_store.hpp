@@ -5,6 +5,7 @@
 #include <gpukit/gemm/epilogue/finish.hpp>
 #include <gpukit/gemm/scheduler/tiled.hpp>
 #include <gpukit/runtime/dynamic_shared.hpp>
+#include <gpukit/runtime/hopper.hpp>
 
 namespace gpukit::detail {
 inline namespace GPUKIT_RUNTIME {
@@ -44,9 +45,9 @@ class band_store {
   GPUKIT_DEVICE void store(Tile& tile) const {
     const auto rows = static_cast<int>(smaller(result_.m() - work_.corner.row, Tile::m));
     const auto own_row = static_cast<int>(threadIdx.x / threads_across);
-    const bool is_whole = has_whole_path && rows == Tile::m && count_ == width && result_.splits == 1 &&
-                          has_packs(corner_.d(0, 0), result_.d) &&
-                          (!result_.reads_c() || has_packs(corner_.c(0, 0), result_.c));
+    [[maybe_unused]] const bool is_whole = rows == Tile::m && count_ == width && result_.splits == 1 &&
+                                           has_packs(corner_.d(0, 0), result_.d) &&
+                                           (!result_.reads_c() || has_packs(corner_.c(0, 0), result_.c));
     GPUKIT_NO_UNROLL
     for (int first = 0; first < rows; first += Band::rows) {
       if (first > 0) __syncthreads();
@@ -56,9 +57,11 @@ class band_store {
         tile.for_each([&](int i, int j, sum value) { band_.sums[i - first][j] = value + 0; });
       }
       __syncthreads();
-      if (is_whole) {
-        write_whole_rows(first, own_row);
-        continue;
+      if constexpr (has_whole_path) {
+        if (is_whole) {
+          write_whole_rows(first, own_row);
+          continue;
+        }
       }
       const int band_rows = count_ > 0 ? smaller(rows - first, Band::rows) : 0;
       GPUKIT_NO_UNROLL
@@ -80,9 +83,10 @@ class band_store {
   static constexpr int row_step = Tile::threads / threads_across;
   static_assert(Tile::threads % threads_across == 0);
 
-  /// Only 16-bit products are summed so fast that the stores matter.
-  static constexpr bool has_whole_path =
-      is_16_bit_float<typename Result::input> && Result::is_row_major && Band::rows >= row_step;
+  /// Only 16-bit products are summed so fast that the stores matter. Beside the Hopper kernel this one is rarely used,
+  /// and not worth more copies of an epilogue.
+  static constexpr bool has_whole_path = is_16_bit_float<typename Result::input> && Result::is_row_major &&
+                                         Band::rows >= row_step && !(Result::has_epilogue && GPUKIT_HOPPER_PTX);
 
   struct run {
     sum values[Result::products * width];

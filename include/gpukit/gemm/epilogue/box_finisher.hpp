@@ -15,13 +15,14 @@
 namespace gpukit::detail::hopper {
 
 /// A lane's elements of a box, for `finish`: pairs of columns, in two rows by turns.
-template <int Width>
+template <int Width, bool AlphaIsOne>
 struct box_places {
   static constexpr int width = Width;
   static constexpr int count = Width;
   static constexpr int group = 4;
   static constexpr bool may_have_folded_columns = false;
   static constexpr bool may_have_zero_alpha = false;
+  static constexpr bool alpha_is_one = AlphaIsOne;
 
   GPUKIT_DEVICE position operator[](int index) const {
     return {first.row + index / 2 % 2 * 8, first.column + (index / 4 * 8 + index % 2), first.batch};
@@ -47,7 +48,6 @@ class box_finisher {
  public:
   static constexpr int max_columns = Config::tile().max_n / result::products;
   using writer = box_writer<output, max_columns, !Config::tile().borrows_registers()>;
-  using place = box_layout<output, max_columns>;
   /// A lane's elements of a box.
   static constexpr int box_size = writer::columns / 2;
   static constexpr int sums_per_box = box_size * result::products;
@@ -55,7 +55,7 @@ class box_finisher {
   GPUKIT_DEVICE box_finisher(const typename Config::arguments& given, const block_memory& memory, unsigned warp)
       : given_(given),
         writer_(given.result.d, memory.buffer(warp)),
-        c_buffer_(memory.buffer(warp) + Config::roles::consumer_warps * subtile_bytes) {}
+        reader_(given.c_map, memory.buffer(Config::roles::consumer_warps + warp), memory.own_barrier(warp)) {}
 
   /// The boxes in a warp tile. An epilogue must not see columns that are not stored, so it gets only whole ones.
   [[nodiscard]] GPUKIT_DEVICE int boxes() const {
@@ -64,34 +64,33 @@ class box_finisher {
 
   GPUKIT_DEVICE void seek(const output_window& window, int first_row) { writer_.seek(window, first_row); }
 
-  /// Starts a box of C on its way, if the warp tile has it.
-  GPUKIT_DEVICE void fetch_c(const place& at, int index) const {
-    if (index < boxes()) reader(at).fetch(index);
+  GPUKIT_DEVICE void set_up_reading() const { reader_.set_up(); }
+
+  /// Starts a box of the C of the warp tile at `corner` on its way, if it has that box.
+  GPUKIT_DEVICE void fetch_c(box_corner corner, int index) const {
+    if (index >= boxes()) return;
+    if (given_.result.c.batch_stride == 0) corner.batch = 0;
+    if (given_.result.c.outer_batch_stride == 0) corner.outer_batch = 0;
+    reader_.fetch(corner, index);
   }
 
-  GPUKIT_DEVICE void fetch_c(int index) const { fetch_c(writer_, index); }
-
-  /// Waits for the box of C that was fetched last.
-  GPUKIT_DEVICE void read_c(std::uint32_t* words) const {
-    reader(writer_).wait();
-    reader(writer_).template read<writer::words>(0, words);
-  }
+  GPUKIT_DEVICE void wait_for_c() { reader_.wait(); }
+  GPUKIT_DEVICE void read_c(std::uint32_t* words) const { reader_.template read<writer::words>(writer_, 0, words); }
 
   /// One of `Parts` equal parts of the lane's results in a box, from that part's sums.
-  template <beta_is Beta, int Parts = 1, class HeldC>
-  [[nodiscard]] GPUKIT_DEVICE auto finish(int index, const sum* sums, [[maybe_unused]] HeldC held_c,
-                                          int number = 0) const {
+  template <beta_is Beta, int Parts = 1, bool AlphaIsOne = false, class HeldC>
+  [[nodiscard]] GPUKIT_DEVICE auto finish(int index, const sum* sums, [[maybe_unused]] HeldC held_c, int number = 0) {
     using part = pack<output, box_size / Parts>;
     const box_corner& corner = writer_.corner();
     const int column = index * writer::columns + number * (writer::columns / Parts);
     const position first{corner.line + std::int64_t{lane() / 4}, corner.in_line + std::int64_t{lane() % 4 * 2} + column,
                          given_.result.whole_batch(corner.batch, corner.outer_batch)};
-    return detail::finish<Beta>(given_.result, sums, box_places<part::size>{first}, [&] {
+    return detail::finish<Beta>(given_.result, sums, box_places<part::size, AlphaIsOne>{first}, [&] {
       part c;
       if constexpr (std::is_null_pointer_v<HeldC>) {
-        if (number == 0) reader(writer_).wait();
-        reader(writer_).template read<part::word_count>(number * part::word_count, c.words);
-        if (number == Parts - 1 && index + 1 < writer::max_boxes) fetch_c(index + 1);
+        if (number == 0) wait_for_c();
+        reader_.template read<part::word_count>(writer_, number * part::word_count, c.words);
+        if (number == Parts - 1 && index + 1 < writer::max_boxes) fetch_c(corner, index + 1);
       } else {
         hopper::copy_registers<part::word_count>(held_c + number * part::word_count, c.words);
       }
@@ -99,26 +98,30 @@ class box_finisher {
     });
   }
 
-  /// Finishes a box and sends it. More `Parts` take fewer registers, and fewer hide more latency. Beside its sums, a
+  /// Finishes a box into the buffer. More `Parts` take fewer registers, and fewer hide more latency. Beside its sums, a
   /// gate has registers for only a quarter.
   template <beta_is Beta, int Parts = 1, class Sum, class HeldC>
-  GPUKIT_DEVICE void store(int index, const Sum* sums, HeldC held_c, bool in_background) {
+  GPUKIT_DEVICE void stage_sums(int index, const Sum* sums, HeldC held_c) {
     constexpr int parts = result::is_gated ? 4 : Parts;
     GPUKIT_UNROLL
     for (int number = 0; number < parts; ++number) {
       sum part[sums_per_box / parts];
       hopper::copy_registers<sums_per_box / parts>(sums + number * (sums_per_box / parts), part);
-      const auto results = finish<Beta, parts>(index, part, held_c, number);
-      if (number == 0 && in_background) release_buffer();
-      stage<writer::words / parts>(results.words, number * (writer::words / parts));
+      stage<writer::words / parts>(finish<Beta, parts>(index, part, held_c, number).words,
+                                   number * (writer::words / parts));
     }
-    send(index, in_background);
+  }
+
+  template <beta_is Beta, class HeldC>
+  GPUKIT_DEVICE void store(int index, const sum* sums, HeldC held_c) {
+    stage_sums<Beta>(index, sums, held_c);
+    send(index);
   }
 
   /// Stores the warp tile's boxes from `First` up to `End`. Each copy of an epilogue costs its user compile time, so
   /// there this is a loop.
   template <beta_is Beta, int First, int End>
-  GPUKIT_DEVICE void store_boxes(const sum* sums, bool in_background) {
+  GPUKIT_DEVICE void store_boxes(const sum* sums) {
     if constexpr (result::has_epilogue && !result::is_gated) {
       GPUKIT_NO_UNROLL
       for (int index = First; index < smaller(boxes(), End); ++index) {
@@ -126,12 +129,12 @@ class box_finisher {
         tile::hopper::with_width<First, End - 1, 1>(index, [&](auto constant) {
           hopper::copy_registers<sums_per_box>(sums + decltype(constant)::value * sums_per_box, chosen);
         });
-        store<Beta>(index, chosen, nullptr, in_background);
+        store<Beta>(index, chosen, nullptr);
       }
     } else {
       GPUKIT_UNROLL
       for (int index = First; index < End && has_box(index); ++index) {
-        store<Beta>(index, sums + index * sums_per_box, nullptr, in_background);
+        store<Beta>(index, sums + index * sums_per_box, nullptr);
       }
     }
   }
@@ -148,22 +151,19 @@ class box_finisher {
     writer_.template stage<Count>(results, first);
   }
 
-  GPUKIT_DEVICE void send(int index, bool in_background) {
-    if (in_background) {
-      writer_.send_in_background(index, given_.output.streams, given_.d_map, given_.memory);
-    } else {
-      writer_.send(index, given_.output.streams);
-    }
+  /// An epilogue gets only whole boxes.
+  [[nodiscard]] GPUKIT_DEVICE bool is_whole(int index) const { return result::has_epilogue || writer_.is_whole(index); }
+
+  GPUKIT_DEVICE void send(int index) const { writer_.send(index, given_.output.streams); }
+
+  GPUKIT_DEVICE void send_in_background(int index) {
+    writer_.send_in_background(index, given_.output.streams, given_.d_map, given_.memory);
   }
 
  private:
-  [[nodiscard]] GPUKIT_DEVICE box_reader<output, max_columns> reader(const place& at) const {
-    return {at, given_.result.c, c_buffer_};
-  }
-
   const typename Config::arguments& given_;
   writer writer_;
-  shared_address c_buffer_;
+  box_reader<output, max_columns> reader_;
 };
 
 }  // namespace gpukit::detail::hopper

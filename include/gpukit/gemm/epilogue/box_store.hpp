@@ -21,8 +21,6 @@ struct output_rules {
   int boxed_columns = 0;
   /// D cannot stay in L2.
   bool streams = false;
-  /// Tested through this flag, the code for a beta of 0 is laid out first, and is reached with no jump.
-  bool beta_is_zero = true;
   fast_divisor subtiles_per_warp;
 };
 
@@ -40,7 +38,7 @@ struct no_box_store {
   GPUKIT_DEVICE explicit no_box_store(const Ignored&... /*arguments*/) {}
 
   GPUKIT_DEVICE static int count_takeable(const work_tile& /*tile*/) { return 0; }
-  GPUKIT_DEVICE static void start_reading_c(const work_tile& /*tile*/) {}
+  GPUKIT_DEVICE static void begin_steps(const work_tile& /*tile*/) {}
   GPUKIT_DEVICE static void end_steps(const work_tile& /*tile*/) {}
   GPUKIT_DEVICE static void seek(const work_tile& /*tile*/) {}
   GPUKIT_DEVICE static void take(const void* /*sums*/, const work_tile& /*tile*/, int /*columns*/) {}
@@ -48,7 +46,7 @@ struct no_box_store {
   GPUKIT_DEVICE static void make_way_for(const work_tile& /*tile*/, const Store& store) {
     store();
   }
-  GPUKIT_DEVICE static move_times time_moves(int steps) { return {steps, steps}; }
+  GPUKIT_DEVICE static move_times time_moves(const work_tile& /*tile*/) { return {}; }
   GPUKIT_DEVICE static bool has_more() { return false; }
   GPUKIT_DEVICE static void move_next(const work_tile& /*tile*/) {}
 };
@@ -71,13 +69,14 @@ class box_store {
     return can_write && (is_own || !result::has_epilogue) ? columns : 0;
   }
 
-  /// Comes before a tile's steps, if beta is not 0.
-  GPUKIT_DEVICE void start_reading_c(const work_tile& tile) {
-    const bool is_boxed = count_takeable(tile) > 0;
-    next_read_ = is_boxed ? 0 : max_boxes;
-    if (is_short(tile))
-      prefetch(tile, {0, is_boxed && c_slot_count > 0 ? c_slot_count * writer::columns : max_columns});
-    if (is_boxed && !awaits_c_buffer()) fetch_c(tile);
+  /// Comes before a tile's steps. Where there are moves, the first of them starts to read C, so that the tensor cores
+  /// do not wait for that.
+  GPUKIT_DEVICE void begin_steps(const work_tile& tile) {
+    if constexpr (can_hold) {
+      next_read_ = reads_c() ? -1 : max_boxes;
+    } else if (reads_c() && start_reading_c(tile)) {
+      fetch_c(tile, 0);
+    }
   }
 
   /// Comes while a tile's last product runs. It prefetches the C that the registers do not hold, unless that has been
@@ -98,10 +97,10 @@ class box_store {
   GPUKIT_DEVICE void take(const sum* sums, const work_tile& tile, int columns) {
     if (columns == 0) return;
     const bool holds = can_hold && !tile.is_last && tile.steps.count > 1;
-    if (!holds) release_buffers(tile);
-    detail::with_kind_of_beta<result>(given_.output.beta_is_zero, [&](auto beta) GPUKIT_INLINED {
+    if (!holds || holds_sums) release_buffers(tile);
+    detail::with_kind_of_beta(given_.result, [&](auto beta) GPUKIT_INLINED {
       if constexpr (!can_hold) {
-        finisher_.template store_boxes<decltype(beta)::value, 0, max_boxes>(sums, false);
+        finisher_.template store_boxes<decltype(beta)::value, 0, max_boxes>(sums);
       } else if constexpr (holds_sums) {
         take_in_halves<decltype(beta)::value>(sums, holds);
       } else {
@@ -118,29 +117,24 @@ class box_store {
     forget();
   }
 
-  /// Results leave early in a long tile. Boxes of C are spread over all of it, which gives each time to arrive.
-  [[nodiscard]] GPUKIT_DEVICE move_times time_moves(int steps) const {
-    if (!reads_c()) return {1, smaller((steps >> 3) + 1, 8)};
-    const int spacing = larger(steps / (holds_sums ? 2 * slot_count : slot_count), 1);
-    return {(spacing + 1) >> 1, spacing};
+  /// Moves come early in a long tile, but eight of them must fit where sums wait for their C.
+  [[nodiscard]] GPUKIT_DEVICE move_times time_moves(const work_tile& tile) const {
+    const int steps = tile.steps.count;
+    const int spacing = smaller(holds_sums && reads_c() ? larger(steps >> 3, 1) : (steps >> 3) + 1, 8);
+    return {tile.is_first ? 0 : 1, spacing};
   }
 
   [[nodiscard]] GPUKIT_DEVICE bool has_more() const { return has_results() || has_reads(); }
 
-  /// Between the steps of `tile`: stores a box of the tile before, and reads one of this tile's C once its slot is
-  /// free.
+  /// Between the steps of `tile`: stores a box of the tile before, and reads one of this tile's C into a slot that is
+  /// free. Sums that are held still need C's buffer for their own tile.
   GPUKIT_DEVICE void move_next(const work_tile& tile) {
-    if (c_slot_count == 0 || has_results()) {
+    if (holds_sums && has_results()) {
       store_next();
-      if (holds_sums) {
-        if (next_read_ == 0 && !has_results()) fetch_c(tile);
-        return;
-      }
+      if (has_results()) return;
     }
-    if (has_reads()) {
-      tile::hopper::with_constant<slot_count>(next_read_++, [&](int slot) { finisher_.read_c(held(slot)); });
-      fetch_c(tile);
-    }
+    if (has_reads()) read_next(tile);
+    if (!holds_sums && has_results()) store_next();
   }
 
  private:
@@ -170,29 +164,41 @@ class box_store {
 
   /// Even the narrowest tile has half of the boxes.
   [[nodiscard]] GPUKIT_DEVICE bool has_reads() const {
-    return c_slot_count > 0 && next_read_ < (holds_sums ? slot_count : boxes());
+    return can_hold && next_read_ < (holds_sums ? c_slot_count : boxes());
   }
 
-  /// Sums that are held still need their own tile's C.
-  [[nodiscard]] GPUKIT_DEVICE bool awaits_c_buffer() const { return holds_sums && has_results(); }
-
-  /// Only in a short tile is C prefetched before the steps. A longer one's operands would push it out of L2 again.
-  GPUKIT_DEVICE static bool is_short(const work_tile& tile) { return tile.steps.count < 12; }
+  /// Only in a short tile is C prefetched before the steps. A longer one's operands would push it out of L2 again, and
+  /// its moves leave each box time to arrive.
+  GPUKIT_DEVICE static bool is_short(const work_tile& tile) {
+    return tile.steps.count < (can_hold && !holds_sums ? 8 : 12);
+  }
 
   GPUKIT_DEVICE void prefetch(const work_tile& tile, index_range columns) const {
     hopper::prefetch_c<max_columns>(given_.result.c, tile, first_row_, columns);
   }
 
-  /// Where results leave while C arrives, the finisher still stands at the tile before.
-  GPUKIT_DEVICE void fetch_c(const work_tile& tile) {
-    if constexpr (can_hold && !holds_sums) {
-      typename finisher::place at;
-      at.seek(tile, first_row_);
-      finisher_.fetch_c(at, next_read_);
-    } else {
-      if (next_read_ == 0) seek(tile);
-      finisher_.fetch_c(next_read_);
+  /// Returns whether the tile's C comes in boxes.
+  [[nodiscard]] GPUKIT_DEVICE bool start_reading_c(const work_tile& tile) const {
+    const bool is_boxed = count_takeable(tile) > 0;
+    if (tile.is_first) finisher_.set_up_reading();
+    if (is_short(tile)) {
+      prefetch(tile, {0, is_boxed && c_slot_count > 0 ? c_slot_count * writer::columns : max_columns});
     }
+    return is_boxed;
+  }
+
+  GPUKIT_DEVICE void fetch_c(const work_tile& tile, int index) const {
+    finisher_.fetch_c({tile.column, tile.row + first_row_, tile.batch, tile.outer_batch}, index);
+  }
+
+  GPUKIT_DEVICE void read_next(const work_tile& tile) {
+    if (next_read_ >= 0) {
+      finisher_.wait_for_c();
+      tile::hopper::with_constant<c_slot_count>(next_read_, [&](int slot) { finisher_.read_c(held(slot)); });
+    } else if (!start_reading_c(tile)) {
+      next_read_ = max_boxes;
+    }
+    fetch_c(tile, ++next_read_);
   }
 
   /// TMA must be done with the warp's buffers before they are used in another way, and before the block exits.
@@ -212,58 +218,76 @@ class box_store {
     if constexpr (can_hold) set_held([](int /*index*/) { return word{0}; });
   }
 
+  /// The tensor cores wait for this, and an alpha of 1 saves up to two thirds of it.
+  template <beta_is Beta, bool AlphaIsOne>
+  GPUKIT_DEVICE void hold_results(const sum* sums) {
+    GPUKIT_UNROLL
+    for (int index = 0; index < slot_count; ++index) {
+      const auto results =
+          finisher_.template finish<Beta, 1, AlphaIsOne>(index, sums + index * sums_per_box, held(index));
+      hopper::copy_registers<slot_words>(results.words, held(index));
+    }
+    next_store_ = 0;
+  }
+
   template <beta_is Beta>
   GPUKIT_DEVICE void take_as_results(const sum* sums, bool holds) {
-    const auto finish = [&](int index) {
-      return finisher_.template finish<Beta>(index, sums + index * sums_per_box, held(index));
-    };
-    if (holds) {
-      GPUKIT_UNROLL
-      for (int index = 0; index < slot_count; ++index)
-        hopper::copy_registers<slot_words>(finish(index).words, held(index));
-      next_store_ = 0;
-      return;
-    }
+    if (holds) return given_.result.alpha == 1 ? hold_results<Beta, true>(sums) : hold_results<Beta, false>(sums);
     GPUKIT_UNROLL
     for (int index = 0; index < slot_count && finisher_.has_box(index); ++index) {
-      finisher_.stage(finish(index).words);
-      finisher_.send(index, false);
+      finisher_.template store<Beta>(index, sums + index * sums_per_box, held(index));
     }
     forget();
+  }
+
+  /// Four boxes of 32-bit results are worth a second copy of their code, in which TMA stores them.
+  template <beta_is Beta>
+  GPUKIT_DEVICE void store_first_half(const sum* sums, bool holds) {
+    constexpr bool may_use_tma = writer::is_wide && !result::has_epilogue;
+    if (may_use_tma && holds && finisher_.is_whole(0) && finisher_.is_whole(slot_count - 1)) {
+      GPUKIT_UNROLL
+      for (int index = 0; index < slot_count; ++index) {
+        finisher_.release_buffer();
+        finisher_.template stage_sums<Beta>(index, sums + index * sums_per_box, held(index));
+        finisher_.send_in_background(index);
+      }
+    } else {
+      GPUKIT_UNROLL
+      for (int index = 0; index < slot_count; ++index) {
+        finisher_.template store<Beta>(index, sums + index * sums_per_box, held(index));
+      }
+    }
   }
 
   template <beta_is Beta>
   GPUKIT_DEVICE void take_in_halves(const sum* sums, bool holds) {
     if constexpr (c_slot_count > 0) {
-      GPUKIT_UNROLL
-      for (int index = 0; index < slot_count; ++index)
-        finisher_.template store<Beta>(index, sums + index * sums_per_box, held(index), holds);
+      store_first_half<Beta>(sums, holds);
     } else {
-      finisher_.template store_boxes<Beta, 0, slot_count>(sums, holds);
+      finisher_.template store_boxes<Beta, 0, slot_count>(sums);
     }
     if (holds) {
       set_held([&](int index) { return detail::bit_cast<word>(sums[slot_count * sums_per_box + index]); });
       next_store_ = slot_count;
       return;
     }
-    finisher_.template store_boxes<Beta, slot_count, max_boxes>(sums, false);
+    finisher_.template store_boxes<Beta, slot_count, max_boxes>(sums);
     forget();
   }
 
   GPUKIT_DEVICE void store_next() {
-    if constexpr (writer::is_wide) {
-      tile::hopper::with_constant<slot_count>(next_store_ - slot_count, [&](int slot) GPUKIT_INLINED {
-        finisher_.template store<beta_is::unknown, result::has_epilogue ? 2 : 4>(slot_count + slot, held(slot), nullptr,
-                                                                                 true);
-      });
-    } else if constexpr (holds_sums) {
-      finisher_.template store<beta_is::unknown>(next_store_, held(0), nullptr, true);
+    finisher_.release_buffer();
+    if constexpr (holds_sums) {
+      finisher_.template stage_sums<beta_is::unknown, writer::is_wide ? 2 : 1>(next_store_, held(0), nullptr);
       // With the sums moved up a slot, the code above exists once.
       hopper::copy_registers<(slot_count - 1) * slot_words>(held_ + slot_words, held_);
     } else {
-      finisher_.release_buffer();
       tile::hopper::with_constant<slot_count>(next_store_, [&](int slot) { finisher_.stage(held(slot)); });
-      finisher_.send(next_store_, true);
+    }
+    if (finisher_.is_whole(next_store_)) {
+      finisher_.send_in_background(next_store_);
+    } else {
+      finisher_.send(next_store_);
     }
     ++next_store_;
   }
@@ -272,6 +296,7 @@ class box_store {
   int first_row_;
   finisher finisher_;
   int next_store_ = max_boxes;
+  /// The box of C that is on its way, or -1 before the first.
   int next_read_ = max_boxes;
   // Only the elements of this array that are used take registers. Without a first value, they would be copied at each
   // tile.

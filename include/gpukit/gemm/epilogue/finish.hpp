@@ -19,10 +19,10 @@ GPUKIT_DEVICE bool reads_c(const Result& result) {
 /// over code that is not needed costs a short kernel a hundred clocks. But a user's functor is not worth compiling
 /// twice.
 template <class Result, class Use>
-GPUKIT_DEVICE void with_kind_of_beta(bool is_zero, const Use& use) {
+GPUKIT_DEVICE void with_kind_of_beta(const Result& result, const Use& use) {
   if constexpr (Result::has_epilogue || Result::is_gated) {
     use(std::integral_constant<beta_is, beta_is::unknown>{});
-  } else if (is_zero) {
+  } else if (result.beta_is_zero) {
     use(std::integral_constant<beta_is, beta_is::zero>{});
   } else {
     use(std::integral_constant<beta_is, beta_is::not_zero>{});
@@ -45,6 +45,7 @@ struct column_run {
   // A store path that can rule these out saves the code for them.
   static constexpr bool may_have_folded_columns = true;
   static constexpr bool may_have_zero_alpha = true;
+  static constexpr bool alpha_is_one = false;
 
   GPUKIT_DEVICE position operator[](int index) const { return {first.row, first.column + index, first.batch}; }
 
@@ -71,18 +72,19 @@ GPUKIT_DEVICE auto finish(const Result& result, const typename Result::accumulat
       values[i] = sums[i];
     }
   }
+  const sum alpha = Places::alpha_is_one ? sum{1} : result.alpha;
   // Each branch does all of its own work, since values that were live across it would need registers of their own.
   if (detail::reads_c<Beta>(result)) {
     const pack<typename Result::output, width> c = get_c();
     GPUKIT_UNROLL
     for (int i = 0; i < width; ++i) {
       const sum added = op::multiplies{}(result.beta, detail::convert<sum>(c[i]));
-      values[i] = op::plus{}(op::multiplies{}(result.alpha, values[i]), added);
+      values[i] = op::plus{}(op::multiplies{}(alpha, values[i]), added);
     }
     if constexpr (!Result::has_epilogue) return detail::rounded_pack<typename Result::output, width>(values);
   } else {
     GPUKIT_UNROLL
-    for (sum& value : values) value = op::multiplies{}(result.alpha, value);
+    for (sum& value : values) value = op::multiplies{}(alpha, value);
   }
   if constexpr (Result::has_epilogue) {
     GPUKIT_UNROLL

@@ -24,7 +24,6 @@ class subtile_store {
       : result_(given.result),
         tile_(tile),
         has_vectors_(tile.column + tile.columns.end <= given.output.vector_columns),
-        beta_is_zero_(given.output.beta_is_zero),
         corner_(result_, tile.row, tile.column, tile.batch, tile.outer_batch),
         parts_(memory, given.cluster, given.output.subtiles_per_warp, tile.rows.end, warp) {}
 
@@ -37,7 +36,7 @@ class subtile_store {
       } else if (result_.splits > 1) {
         each.template for_each_pair<4>(tile_, [&](const auto& pair) { write_partial_sums(pair); });
       } else {
-        detail::with_kind_of_beta<result>(beta_is_zero_, [&](auto beta) GPUKIT_INLINED {
+        detail::with_kind_of_beta(result_, [&](auto beta) GPUKIT_INLINED {
           each.template for_each_pair<width>(
               tile_, [&](const auto& pair) GPUKIT_INLINED { write_results<decltype(beta)::value>(pair); });
         });
@@ -80,8 +79,18 @@ class subtile_store {
       const column_run<width> places{at(row, pair.column)};
       store_vector(corner_.d(row, pair.column), detail::finish<Beta>(result_, sums, places, [&] { return c; }));
     };
-    if (pair.has_upper) write(pair.row, pair.upper, upper_c);
-    if (pair.has_lower) write(lower_row, pair.lower, lower_c);
+    if constexpr (result::has_epilogue) {  // each copy of it costs its user compile time
+      GPUKIT_NO_UNROLL
+      for (int lower = int{!pair.has_upper}; lower <= int{pair.has_lower}; ++lower) {
+        sum sums[result::products * width];
+        GPUKIT_UNROLL
+        for (int i = 0; i < result::products * width; ++i) sums[i] = lower != 0 ? pair.lower[i] : pair.upper[i];
+        write(pair.row + 8 * lower, sums, decltype(upper_c)(lower != 0 ? lower_c : upper_c));
+      }
+    } else {
+      if (pair.has_upper) write(pair.row, pair.upper, upper_c);
+      if (pair.has_lower) write(lower_row, pair.lower, lower_c);
+    }
   }
 
   /// Neighbouring lanes take neighbours in D, so that accesses are contiguous at any alignment.
@@ -112,7 +121,6 @@ class subtile_store {
   const result& result_;
   const work_tile& tile_;
   bool has_vectors_;
-  bool beta_is_zero_;
   output_corner<result> corner_;
   cluster_sum<typename Config::roles, sum, Config::tile().max_n, result::products> parts_;
 };

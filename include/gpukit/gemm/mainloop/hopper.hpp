@@ -127,7 +127,7 @@ GPUKIT_DEVICE void start_steps(const typename Config::arguments& given, typename
     }
   };
 
-  const auto [first_pause, spacing] = epilogue.time_moves(steps);
+  const auto [first_pause, spacing] = epilogue.time_moves(tile);
   GPUKIT_NO_UNROLL
   for (int pause = first_pause + group * (spacing >> 1); step < steps || epilogue.has_more(); pause += spacing) {
     const int end = epilogue.has_more() ? smaller(pause, steps) : steps;

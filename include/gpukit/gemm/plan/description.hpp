@@ -6,7 +6,6 @@
 #include <gpukit/gemm/problem/batch_levels.hpp>
 #include <gpukit/gemm/problem/tile_config.hpp>
 #include <gpukit/matrix/view.hpp>
-#include <gpukit/runtime/non_finite.hpp>
 #include <gpukit/runtime/numeric.hpp>
 #include <gpukit/tile/hopper/source.hpp>
 
@@ -83,7 +82,7 @@ using tile::hopper::alignment_of;
 template <class Result>
 int output_alignment(const Result& result) {
   if (!Result::is_row_major) return sizeof(typename Result::output);
-  return smaller(detail::alignment_of(result.d), is_zero(result.beta) ? 128 : detail::alignment_of(result.c));
+  return smaller(detail::alignment_of(result.d), result.reads_c() ? detail::alignment_of(result.c) : 128);
 }
 
 template <class Problem>
@@ -110,7 +109,7 @@ gemm_description describe(const Problem& problem, bool allows_tf32 = false, std:
           detail::output_alignment(problem),
           allows_tf32,
           scratch_limit,
-          !is_zero(problem.beta),
+          problem.reads_c(),
           Problem::has_epilogue,
           Problem::products};
 }

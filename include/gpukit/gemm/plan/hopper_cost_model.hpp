@@ -148,6 +148,13 @@ class hopper_cost {
            (1 + rate::straddling_result * straddling(alignment));
   }
 
+  /// An epilogue gets only whole boxes. The columns past them take a second path, which has its own inputs to wait for.
+  [[nodiscard]] double of_subtiles() const {
+    if (gemm_.c_alignment < 16) return rate::unaligned_result * results();
+    const int rest = gemm_.has_epilogue && work_.parts == 1 ? row_bytes() % hopper::swizzle_row_bytes : 0;
+    return rest > 0 ? rate::load_latency + rate::unaligned_result * results() * rest / row_bytes() : 0;
+  }
+
   [[nodiscard]] double of_tile() const {
     const double past_k = real(work_.steps) - real(gemm_.k * gemm_.input_bytes()) / hopper::swizzle_row_bytes;
     const double set_up = config_.borrows_registers() ? rate::large_tile : rate::tile;
@@ -155,7 +162,7 @@ class hopper_cost {
                            (work_.has_two_blocks_per_sm ? rate::two_block_tile : set_up) +
                            past_k * rate::request_past_k * rate::request * (a_.requests + b_.requests);
     // Boxes leave during the next tile's steps, if they are held or another block takes those. Subtiles do not.
-    const double subtiles = gemm_.c_alignment < 16 ? rate::unaligned_result * results() : 0;
+    const double subtiles = of_subtiles();
     if (waves_ == 1) return summing + subtiles;
     if (work_.has_two_blocks_per_sm) return overlapped(summing + subtiles, rate::two_block_result * results());
     if (!config_.holds_results()) {

@@ -59,7 +59,7 @@ void check_gemm_reach(const Views& views, const Problem& problem, const Epilogue
     check(views.is_gated ? "the gate" : "B", views.b.gate.data);
     if (views.is_gated) check("up", views.b.up.data);
   }
-  if (!is_zero(problem.beta) && views.c.data != views.d.data) check("C", views.c.data);
+  if (problem.reads_c() && views.c.data != views.d.data) check("C", views.c.data);
   check(views.output_name, views.d.data);
   detail::for_each_bias(epilogue, [&](const void* values) { check("the bias", values); });
 }

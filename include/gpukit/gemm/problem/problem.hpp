@@ -8,6 +8,7 @@
 #include <gpukit/gemm/problem/epilogues.hpp>
 #include <gpukit/gemm/problem/gate.hpp>
 #include <gpukit/matrix/view.hpp>
+#include <gpukit/runtime/non_finite.hpp>
 #include <gpukit/runtime/numeric.hpp>
 #include <type_traits>
 
@@ -43,6 +44,8 @@ struct gemm_result {
   /// Only an epilogue can tell a folded batch from one matrix.
   std::conditional_t<has_epilogue, batch_fold, op::unchanged> fold = {};
 
+  /// The host decides this, since a kernel that is built with fast math takes a subnormal beta for 0.
+  bool beta_is_zero = detail::is_zero(beta);
   /// Above 1, a kernel leaves each part of K's raw sum in `partial_sums`, and another kernel finishes them.
   int splits = 1;
   accumulator* partial_sums = nullptr;
@@ -56,7 +59,7 @@ struct gemm_result {
     return outer_batch * static_cast<int>(d.batch_count) + batch;
   }
 
-  [[nodiscard]] GPUKIT_DEVICE bool reads_c() const { return beta != accumulator{0}; }
+  [[nodiscard]] GPUKIT_HOST_DEVICE bool reads_c() const { return !beta_is_zero; }
 
   [[nodiscard]] GPUKIT_HOST_DEVICE bool has_folded_columns() const {
     if constexpr (has_epilogue) {

@@ -9,9 +9,24 @@
 #include <gpukit/matrix/view.hpp>
 #include <gpukit/tile/hopper/geometry.hpp>
 
-#if GPUKIT_HOPPER_DEVICE
+#if GPUKIT_HOPPER_HOST
 
 namespace gpukit::tile::hopper {
+inline namespace GPUKIT_RUNTIME {
+
+/// What TMA needs to move a matrix's boxes. It lies among a kernel's __grid_constant__ parameters.
+struct box_map {
+  box_map() = default;
+  template <class T>
+  explicit box_map(const matrix_view<T, layout::row_major>& view)
+      : map(ptx::make_tensor_map(view, {swizzle_row_bytes / int{sizeof(T)}, warp_tile_rows})) {}
+
+  ptx::tensor_map map{};
+};
+
+}  // namespace GPUKIT_RUNTIME
+
+#if GPUKIT_HOPPER_DEVICE
 
 /// Where a lane's part of each box lies, in a buffer and in a matrix, for a warp tile with up to `MaxColumns`. The
 /// matrix is aligned to 16 bytes, and so are the ends of the window's own columns.
@@ -101,6 +116,8 @@ class box_layout {
   /// A bit for each pass in which this lane's row is the window's own, and one for each box in which its column is.
   unsigned own_ = 0;
 };
+
+#endif
 
 }  // namespace gpukit::tile::hopper
 

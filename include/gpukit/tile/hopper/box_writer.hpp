@@ -8,22 +8,10 @@
 #include <gpukit/matrix/view.hpp>
 #include <gpukit/tile/hopper/box.hpp>
 
-#if GPUKIT_HOPPER_HOST
+#if GPUKIT_HOPPER_DEVICE
 
 namespace gpukit::tile::hopper {
 inline namespace GPUKIT_RUNTIME {
-
-/// What box_writer needs to send boxes in the background. It lies among a kernel's __grid_constant__ parameters.
-struct destination_map {
-  destination_map() = default;
-  template <class T>
-  explicit destination_map(const matrix_view<T, layout::row_major>& view)
-      : map(ptx::make_tensor_map(view, {swizzle_row_bytes / int{sizeof(T)}, warp_tile_rows})) {}
-
-  ptx::tensor_map map{};
-};
-
-#if GPUKIT_HOPPER_DEVICE
 
 /// `streams` is for a matrix that cannot stay in L2, whose stores should not push other data out.
 /// With `KeepsAddress`, seek works out where the stores go, which takes two registers from then on.
@@ -87,9 +75,8 @@ class box_writer : public box_layout<Output, MaxColumns> {
         [&](int pass, Output* to, bool is_own) { ptx::st_global_v4_if(is_own, to, values[pass], policy); });
   }
 
-  /// Sends the staged box with TMA, which does not hold the warp up when memory is busy. TMA takes only whole boxes.
-  GPUKIT_DEVICE void send_in_background(int box, bool streams, const destination_map& to, const memory_plan& plan) {
-    if (!base::is_whole(box)) return send(box, streams);
+  /// Sends the staged box with TMA, which does not hold the warp up when memory is busy. The box must be whole.
+  GPUKIT_DEVICE void send_in_background(int box, bool streams, const box_map& to, const memory_plan& plan) {
     ptx::fence_proxy_async();
     ptx::synchronize_warp();
     if (ptx::elect_one()) {
@@ -107,8 +94,6 @@ class box_writer : public box_layout<Output, MaxColumns> {
   int slot_ = 0;
   Output* first_piece_ = nullptr;
 };
-
-#endif
 
 }  // namespace GPUKIT_RUNTIME
 }  // namespace gpukit::tile::hopper

@@ -35,6 +35,10 @@ class block_memory {
   }
   /// The barrier that counts the bytes of a sum across the cluster.
   [[nodiscard]] GPUKIT_DEVICE ptx::shared_address sums_arrived() const { return full(2 * max_stages); }
+  /// A barrier for a consumer warp's own use. The ring does not set it up.
+  [[nodiscard]] GPUKIT_DEVICE ptx::shared_address own_barrier(unsigned warp) const {
+    return full(2 * max_stages + 1 + warp);
+  }
 
   /// One of 32 words that nothing else uses.
   [[nodiscard]] GPUKIT_DEVICE unsigned& spare_word(unsigned index) const {

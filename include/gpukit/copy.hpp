@@ -1,11 +1,14 @@
-// Copies and fills of arrays and matrices, in any memory that the current device can address.
+// Copies, quantizing copies and fills of arrays and matrices, in any memory that the current device can address.
 #pragma once
 
 #include <gpukit/compat/push.inc>
 
 #include <cstdint>
 #include <gpukit/block/copy.hpp>
+#include <gpukit/copy/checks.hpp>
+#include <gpukit/copy/dequantize.hpp>
 #include <gpukit/copy/dispatch.hpp>
+#include <gpukit/copy/quantize.hpp>
 #include <gpukit/matrix.hpp>
 #include <gpukit/matrix/array_checks.hpp>
 #include <gpukit/runtime.hpp>
@@ -30,18 +33,61 @@ static void copy(matrix_view<From, FromLayout> from, matrix_view<To, ToLayout> t
                 "gpukit: copied elements must be trivially copyable");
   static_assert(Vendor::has_fp64 || std::is_same_v<source, double> == std::is_same_v<To, double>,
                 "gpukit: this vendor has no fp64, so it cannot convert to or from double");
-  detail::check_view("copy", "from", from);
-  detail::check_output_view("copy", "to", to);
-  detail::require(from.rows == to.rows && from.columns == to.columns, "copy", "from is ", from.rows, "x", from.columns,
-                  ", but to is ", to.rows, "x", to.columns);
-  detail::require(from.batch_count == to.batch_count, "copy", "from has a batch count of ", from.batch_count,
-                  ", but to has ", to.batch_count);
+  detail::check_same_shape("copy", from, to);
   if (to.empty()) return;
-  detail::require(!detail::overlap(detail::footprint_of(from), detail::footprint_of(to)), "copy",
-                  "from and to overlap");
-  detail::check_reachable("copy", "from", from.data, options.stream());
-  detail::check_reachable("copy", "to", to.data, options.stream());
+  detail::check_apart_and_reachable("copy", from, to, options.stream());
   if constexpr (!std::is_const_v<To>) detail::copy_matrix<Vendor>(from.as_const(), to, options.stream());
+}
+
+/// The same for a scaled matrix: each value times its scale, in float. One matrix of scales may serve a whole batch.
+template <class Vendor = vendor::native, class Values, class Scales, bool HasBlocks, class To, layout ToLayout>
+static void copy(const scaled_view<Values, Scales, HasBlocks>& from, matrix_view<To, ToLayout> to,
+                 const copy_options& options = {}) {
+  static_assert(!std::is_const_v<To>, "gpukit: a copy's destination must not be const");
+  static_assert(Vendor::has_fp64 || !std::is_same_v<To, double>,
+                "gpukit: this vendor has no fp64, so it cannot convert to or from double");
+  detail::check_same_shape("copy", from.values, to);
+  detail::check_view("copy", "the view of the scales", from.scales);
+  detail::check_scale_count("copy", "from", from);
+  detail::require(from.scales.batch_count == to.batch_count || from.scales.batch_count == 1, "copy",
+                  "the scales have a batch count of ", from.scales.batch_count, ", but the values have ",
+                  to.batch_count);
+  if (to.empty()) return;
+  detail::check_apart_and_reachable("copy", from.values, to, options.stream());
+  detail::require(!detail::overlap(detail::footprint_of(from.scales), detail::footprint_of(to)), "copy",
+                  "to overlaps the scales");
+  detail::check_reachable("copy", "the view of the scales", from.scales.data, options.stream());
+  if constexpr (!std::is_const_v<To>) detail::dequantize_matrix<Vendor>(from.as_const(), to, options.stream());
+}
+
+/// Writes the scales of `to`, each its block's greatest magnitude over the greatest that a value can hold, and the
+/// values, which are those of `from` over their scales.
+template <class Vendor = vendor::native, class From, layout FromLayout, class Values, class Scales, bool HasBlocks>
+static void quantize(matrix_view<From, FromLayout> from, const scaled_view<Values, Scales, HasBlocks>& to,
+                     const copy_options& options = {}) {
+  constexpr bool is_wide =
+      std::is_same_v<const From, const float> || detail::is_16_bit_float<std::remove_const_t<From>>;
+  constexpr bool can_write = !std::is_const_v<std::remove_pointer_t<decltype(to.values.data)>> &&
+                             !std::is_const_v<std::remove_pointer_t<decltype(to.scales.data)>>;
+  static_assert(is_wide, "gpukit::quantize: the input is half, bfloat16 or float");
+  static_assert(!is_wide || can_write,
+                "gpukit::quantize: it writes the values and the scales, so neither may be const");
+  detail::check_same_shape("quantize", from, to.values);
+  detail::check_output_view("quantize", "the view of the scales", to.scales);
+  detail::check_scale_count("quantize", "to", to);
+  detail::require(to.scales.batch_count == from.batch_count, "quantize", "the scales have a batch count of ",
+                  to.scales.batch_count, ", but the values have ", from.batch_count);
+  if constexpr (is_wide && can_write) {
+    if (to.scales.empty()) return;
+    const detail::footprint scales = detail::footprint_of(to.scales);
+    detail::require(!detail::overlap(scales, detail::footprint_of(from)) &&
+                        !detail::overlap(scales, detail::footprint_of(to.values)),
+                    "quantize", "the scales overlap from or the values");
+    detail::check_reachable("quantize", "the view of the scales", to.scales.data, options.stream());
+    if (from.empty()) return detail::fill_matrix<Vendor>(to.scales, detail::least_scale, options.stream());
+    detail::check_apart_and_reachable("quantize", from, to.values, options.stream());
+    detail::quantize_matrix<Vendor>(from.as_const(), to, options.stream());
+  }
 }
 
 /// to[i] = from[i] for `count` elements, converted where the types differ.

@@ -21,8 +21,8 @@ struct element_facts {
 };
 
 /// In the order of `element`.
-constexpr std::array<element_facts, 6> elements{
-    {{"half", 2}, {"bfloat16", 2}, {"float", 4}, {"tf32", 4}, {"double", 8}, {"int8", 1}}};
+constexpr std::array<element_facts, 8> elements{
+    {{"half", 2}, {"bfloat16", 2}, {"float", 4}, {"tf32", 4}, {"double", 8}, {"int8", 1}, {"e4m3", 1}, {"e5m2", 1}}};
 
 double product(std::int64_t left, std::int64_t right) { return static_cast<double>(left) * static_cast<double>(right); }
 
@@ -43,6 +43,21 @@ const char* name_of(fusion epilogue) {
 
 const char* name_of(addend adds) { return std::array{"none", "in-place", "apart"}.at(static_cast<std::size_t>(adds)); }
 
+const char* name_of(scaling scales) {
+  return std::array{"none", "tensor", "row", "block"}.at(static_cast<std::size_t>(scales));
+}
+
+scale_shape gemm_case::a_scales() const {
+  if (scales == scaling::block) return {1, 128, m, (k + 127) / 128, m};
+  return scales == scaling::row ? scale_shape{1, k, m, 1, m} : scale_shape{m, k, 1, 1, 1};
+}
+
+/// cuBLASLt wants a multiple of four blocks along K.
+scale_shape gemm_case::b_scales() const {
+  if (scales == scaling::block) return {128, 128, (k + 127) / 128, (n + 127) / 128, (k + 511) / 512 * 4};
+  return scales == scaling::row ? scale_shape{k, 1, 1, n, 1} : scale_shape{k, n, 1, 1, 1};
+}
+
 std::int64_t gemm_case::input_size() const { return elements.at(static_cast<std::size_t>(type)).size; }
 
 double gemm_case::flops() const { return 2 * product(m, b_columns()) * product(k, batch); }
@@ -60,6 +75,8 @@ std::string gemm_case::name() const {
   std::string text = batch == 1 ? shape() : fmt::format("{} of {}", batch, shape());
   if (layout != "rrr") text += " " + layout;
   if (type != element::half) text += std::string(" ") + name_of(type);
+  if (scales != scaling::none) text += std::string(" per ") + name_of(scales);
+  if (accumulates_fast) text += ", fast";
   if (has_float_output) text += " to float";
   if (adds != addend::none) text += adds == addend::apart ? " +C to D" : " +C";
   if (epilogue != fusion::none) text += std::string(" ") + name_of(epilogue);

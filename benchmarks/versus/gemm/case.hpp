@@ -6,8 +6,27 @@
 
 namespace bench::gemm {
 
-/// Of A and B. C has the same type, except that int8 sums into int32. tf32 is float with TF32 allowed.
-enum class element : std::uint8_t { half, bfloat16, fp32, tf32, fp64, int8 };
+/// Of A and B. C has the same type, except that int8 sums into int32, and whatever has scales into bfloat16. tf32 is
+/// float with TF32 allowed. e5m2 is the type of A alone, as of a gradient, and B is then e4m3.
+enum class element : std::uint8_t { half, bfloat16, fp32, tf32, fp64, int8, e4m3, e5m2 };
+
+/// What has a scale: each operand, each row of A and column of B, or each 1x128 of A and 128x128 of B.
+enum class scaling : std::uint8_t { none, tensor, row, block };
+
+/// An operand's scales, which are column-major.
+struct scale_shape {
+  std::int64_t block_rows;
+  std::int64_t block_columns;
+  std::int64_t rows;
+  std::int64_t columns;
+  std::int64_t leading_dimension;
+
+  [[nodiscard]] std::int64_t size() const { return leading_dimension * columns; }
+  /// Of the scale of an operand's element.
+  [[nodiscard]] std::int64_t offset(std::int64_t row, std::int64_t column) const {
+    return column / block_columns * leading_dimension + row / block_rows;
+  }
+};
 
 /// What is done to the product. With SwiGLU, B is a gate of N columns and then as many of up.
 enum class fusion : std::uint8_t { none, bias_gelu, swiglu };
@@ -33,13 +52,18 @@ struct gemm_case {
   addend adds = addend::none;
   /// For inputs of half.
   bool has_float_output = false;
+  scaling scales = scaling::none;
+  bool accumulates_fast = false;
 
+  [[nodiscard]] scale_shape a_scales() const;
+  [[nodiscard]] scale_shape b_scales() const;
   [[nodiscard]] std::int64_t b_columns() const { return epilogue == fusion::swiglu ? 2 * n : n; }
   [[nodiscard]] std::int64_t a_stride() const { return layout[0] == 'r' ? k : m; }
   [[nodiscard]] std::int64_t b_stride() const { return layout[1] == 'r' ? b_columns() : k; }
   [[nodiscard]] std::int64_t c_stride() const { return layout[2] == 'r' ? n : m; }
   [[nodiscard]] std::int64_t input_size() const;
   [[nodiscard]] std::int64_t output_size() const {
+    if (scales != scaling::none) return 2;
     return type == element::int8 || has_float_output ? 4 : input_size();
   }
   [[nodiscard]] double flops() const;
@@ -60,6 +84,7 @@ const char* name_of(element type);
 element element_named(const std::string& name);
 const char* name_of(fusion epilogue);
 const char* name_of(addend adds);
+const char* name_of(scaling scales);
 
 /// Throws unless `text` is MxNxK with positive sides.
 gemm_case parse_shape(const std::string& text);

@@ -26,6 +26,17 @@ std::vector<gemm_case> default_cases() {
   return cases;
 }
 
+bool is_fp8(const gemm_case& problem) { return problem.type == element::e4m3 || problem.type == element::e5m2; }
+
+void require_fitting_scales(const gemm_case& problem) {
+  require(!problem.accumulates_fast || (is_fp8(problem) && problem.scales != scaling::block),
+          "--fast-accumulation is for FP8 with --scales tensor or row");
+  if (problem.scales == scaling::none) return;
+  require(problem.input_size() == 1, "--scales is for --type e4m3, e5m2 or int8");
+  require(problem.scales != scaling::block || problem.type == element::e4m3, "--scales block is built for e4m3 only");
+  require(problem.batch == 1 && problem.adds == addend::none, "give scales without --batch and --add");
+}
+
 /// Each type, layout and epilogue costs seconds of compile time, so only plain half is here in every layout.
 void require_compiled(const gemm_case& problem) {
   const bool is_special = problem.epilogue != fusion::none || problem.has_float_output;
@@ -42,29 +53,33 @@ void require_compiled(const gemm_case& problem) {
 
 class gemm_command : public command {
   std::vector<option> options() override {
-    return {
-        {"--shape", &shapes_, "MxNxK, one or more"},
-        {"--set",
-         &set_,
-         "A list of cases; by default, those of standard that can be checked here",
-         {"standard", "mixed", "unaligned", "types", "beta", "swiglu"}},
-        option{"--seed", &seed_, "Of --set mixed, beta and swiglu"}.within({0, INT64_MAX}),
-        {"--mode",
-         &modes_,
-         "One or more; stream, mixed and single if not given",
-         {"stream", "mixed", "single", "sustained"}},
-        {"--layout",
-         &layout_,
-         "Of A, B and C: row-major or column-major",
-         {"rrr", "rcr", "crr", "ccr", "rrc", "rcc", "crc", "ccc"}},
-        {"--type", &type_, "Of A and B; half if not given", {"half", "bfloat16", "float", "tf32", "double", "int8"}},
-        option{"--batch", &batch_, "Matrices in a strided batch"}.within({1}),
-        {"--epilogue", &epilogue_, "Fused into the GEMM", {"bias-gelu", "swiglu"}},
-        {"--add", &add_, "Add C, with the results going to C or to a D apart from it", {"in-place", "apart"}},
-        {"--float-output", &has_float_output_, "Sum inputs of half into a C of float"},
-        {"--kernel", &kernel_, "Force the best plan of this kernel", kernel_names()},
-        {"--plans", &plan_count_, "Also time this many of the cheapest plans, and give the planner's regret"},
-        {"--list", &only_list_, "Name the cases and run nothing"}};
+    return {{"--shape", &shapes_, "MxNxK, one or more"},
+            {"--set",
+             &set_,
+             "A list of cases; by default, those of standard that can be checked here",
+             {"standard", "mixed", "unaligned", "types", "beta", "swiglu", "fp8"}},
+            option{"--seed", &seed_, "Of --set mixed, beta, swiglu and fp8"}.within({0, INT64_MAX}),
+            {"--mode",
+             &modes_,
+             "One or more; stream, mixed and single if not given",
+             {"stream", "mixed", "single", "sustained"}},
+            {"--layout",
+             &layout_,
+             "Of A, B and C: row-major or column-major",
+             {"rrr", "rcr", "crr", "ccr", "rrc", "rcc", "crc", "ccc"}},
+            {"--type",
+             &type_,
+             "Of A and B; half if not given",
+             {"half", "bfloat16", "float", "tf32", "double", "int8", "e4m3", "e5m2"}},
+            {"--scales", &scales_, "For FP8 or int8; tensor for FP8 if not given", {"tensor", "row", "block"}},
+            {"--fast-accumulation", &accumulates_fast_, "Let both sides sum FP8 in the tensor cores alone"},
+            option{"--batch", &batch_, "Matrices in a strided batch"}.within({1}),
+            {"--epilogue", &epilogue_, "Fused into the GEMM", {"bias-gelu", "swiglu"}},
+            {"--add", &add_, "Add C, with the results going to C or to a D apart from it", {"in-place", "apart"}},
+            {"--float-output", &has_float_output_, "Sum inputs of half into a C of float"},
+            {"--kernel", &kernel_, "Force the best plan of this kernel", kernel_names()},
+            {"--plans", &plan_count_, "Also time this many of the cheapest plans, and give the planner's regret"},
+            {"--list", &only_list_, "Name the cases and run nothing"}};
   }
 
   bool run(report& results) override {
@@ -79,7 +94,8 @@ class gemm_command : public command {
               problem.name() + " is too large: without cuBLAS the host checks the result, up to 5e9 FLOPs");
     }
     if (!set_.empty()) results.summary.emplace_back("set", set_);
-    if (set_ == "mixed" || set_ == "beta" || set_ == "swiglu") results.summary.emplace_back("seed", seed_);
+    if (set_ == "mixed" || set_ == "beta" || set_ == "swiglu" || set_ == "fp8")
+      results.summary.emplace_back("seed", seed_);
     return run_cases(cases, chosen_modes(), results);
   }
 
@@ -112,6 +128,7 @@ class gemm_command : public command {
     if (set_ == "mixed") return mixed_set(seed_);
     if (set_ == "beta") return beta_set(seed_);
     if (set_ == "swiglu") return swiglu_set(seed_);
+    if (set_ == "fp8") return fp8_set(seed_);
     if (set_ == "unaligned") return unaligned_set();
     if (set_ == "types") return types_set(is_simulated ? 128 : has_cublas ? 4096 : 1024);
     if (set_ == "standard") return standard_set();
@@ -126,7 +143,7 @@ class gemm_command : public command {
     std::vector<gemm_case> cases = named_cases();
     if (set_ == "types") {
       require(layout_.empty() && type_.empty() && epilogue_.empty() && kernel_.empty() && batch_ == 1 && add_.empty() &&
-                  !has_float_output_,
+                  !has_float_output_ && scales_.empty() && !accumulates_fast_,
               "--set types chooses its own layouts, types, batches, epilogues and kernels");
       return cases;
     }
@@ -134,6 +151,10 @@ class gemm_command : public command {
       if (!type_.empty()) problem.type = element_named(type_);
       if (!epilogue_.empty()) problem.epilogue = epilogue_ == "swiglu" ? fusion::swiglu : fusion::bias_gelu;
       if (!add_.empty()) problem.adds = add_ == "apart" ? addend::apart : addend::in_place;
+      if (!scales_.empty() || is_fp8(problem)) {
+        problem.scales = scales_ == "block" ? scaling::block : scales_ == "row" ? scaling::row : scaling::tensor;
+      }
+      problem.accumulates_fast = accumulates_fast_;
       problem.has_float_output |= has_float_output_;
       if (problem.type != element::half || !epilogue_.empty() || has_float_output_)
         problem.layout = usual_layout(problem);
@@ -141,6 +162,7 @@ class gemm_command : public command {
       problem.batch = batch_;
       problem.kernel = kernel_;
       require_compiled(problem);
+      require_fitting_scales(problem);
     }
     return cases;
   }
@@ -162,6 +184,8 @@ class gemm_command : public command {
   std::vector<std::string> modes_;
   std::string layout_;
   std::string type_;
+  std::string scales_;
+  bool accumulates_fast_ = false;
   int batch_ = 1;
   std::string epilogue_;
   std::string add_;

@@ -81,7 +81,8 @@ std::vector<gpukit::contender> tuned_peers(peer_library& library, gemm_data& dat
 class entry {
  public:
   entry(const gemm_case& problem, peer_library& library, gpukit::stream_ref stream) : data_(problem, stream) {
-    const auto make = problem.epilogue == fusion::bias_gelu                            ? bias_gelu_subject
+    const auto make = problem.scales != scaling::none                                  ? scaled_subject
+                      : problem.epilogue == fusion::bias_gelu                          ? bias_gelu_subject
                       : problem.epilogue == fusion::swiglu || problem.has_float_output ? layer_subject
                       : problem.type == element::half                                  ? half_subject
                                                                                        : other_type_subject;
@@ -146,6 +147,10 @@ class entry {
 std::optional<gemm_case> plainer(gemm_case problem) {
   if (problem.adds == addend::apart) {
     problem.adds = addend::in_place;
+    return problem;
+  }
+  if (problem.scales == scaling::row) {
+    problem.scales = scaling::tensor;
     return problem;
   }
   if (problem.epilogue != fusion::bias_gelu && problem.type != element::bfloat16) return std::nullopt;

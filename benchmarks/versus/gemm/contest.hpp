@@ -38,7 +38,8 @@ struct outcome {
   /// As gemm_data::take_error defines it.
   double error = 0;
   std::vector<rival> peers;
-  /// gpukit's plain GEMM in half, beside bfloat16 and beside bias and GELU. Beside a separate D, the same in place.
+  /// gpukit's plain GEMM in half, beside bfloat16 and beside bias and GELU. Beside a separate D, the same in place, and
+  /// beside scales for rows, the same with one for each tensor.
   std::optional<rival> plain;
   /// The chosen plan first.
   std::vector<timed_plan> plans;

@@ -46,7 +46,14 @@ std::int64_t set_bytes(const gemm_case& problem, std::int64_t elements, std::int
 }
 
 /// A product of two values from [-1, 1) has a standard deviation of a third.
-float typical_sum(const gemm_case& problem) { return std::sqrt(static_cast<float>(problem.k)) / 3; }
+float typical_sum(const gemm_case& problem) {
+  const bool has_wide_values = problem.type == element::int8 && problem.scales != scaling::none;
+  return std::sqrt(static_cast<float>(problem.k)) / 3 * (has_wide_values ? 128 * 128 : 1);
+}
+
+std::int64_t scales_in_set(const gemm_case& problem, const scale_shape& shape) {
+  return problem.scales == scaling::none ? 0 : gpukit::detail::round_up(shape.size(), 64);
+}
 
 template <class T>
 void fill(gpukit::device_buffer<std::byte>& memory, std::uint64_t seed, gpukit::stream_ref stream, float scale = 1) {
@@ -67,27 +74,32 @@ gemm_data::gemm_data(const gemm_case& problem, gpukit::stream_ref stream)
       added_(problem.adds == addend::none ? 0 : c_.size()),
       expected_(c_.size() / sets_),
       bias_(problem.epilogue == fusion::bias_gelu ? problem.n : 0),
+      a_scales_(sets_ * scales_in_set(problem, problem.a_scales())),
+      b_scales_(sets_ * scales_in_set(problem, problem.b_scales())),
       errors_(std::int64_t{4} * gpukit::current_device_properties().multiprocessors * error_block_size) {
   with_types(problem, [&](auto types) {
     fill<typename decltype(types)::input>(a_, 1, stream);
-    fill<typename decltype(types)::input>(b_, 2, stream);
+    fill<typename decltype(types)::b_input>(b_, 2, stream);
     if (problem.adds != addend::none) fill<typename decltype(types)::output>(added_, 4, stream, typical_sum(problem));
   });
   if (problem.epilogue == fusion::bias_gelu) fill_uniform(bias_.data(), bias_.size(), 3, -1, 1, stream);
+  if (problem.scales != scaling::none) {
+    fill_uniform(a_scales_.data(), a_scales_.size(), 5, 0.5F, 1.5F, stream);
+    fill_uniform(b_scales_.data(), b_scales_.size(), 6, 0.5F, 1.5F, stream);
+  }
   if (problem.adds == addend::in_place) gpukit::copy(added_.data(), added_.size(), c_.data(), stream);
   reset_output();
 }
 
 operands gemm_data::for_call(std::int64_t call) {
-  const auto in = [&](gpukit::device_buffer<std::byte>& all) {
-    return all.data() + call % sets_ * (all.size() / sets_);
-  };
-  return {in(a_), in(b_), in(c_), bias_.data(), in(problem_.adds == addend::apart ? added_ : c_)};
+  const auto in = [&](auto& all) { return all.data() + call % sets_ * (all.size() / sets_); };
+  return {in(a_),        in(b_),       in(c_), bias_.data(), in(problem_.adds == addend::apart ? added_ : c_),
+          in(a_scales_), in(b_scales_)};
 }
 
 operands gemm_data::for_reference() {
   if (problem_.adds != addend::none) gpukit::copy(added_.data(), expected_.size(), expected_.data(), stream_);
-  return {a_.data(), b_.data(), expected_.data(), bias_.data(), expected_.data()};
+  return {a_.data(), b_.data(), expected_.data(), bias_.data(), expected_.data(), a_scales_.data(), b_scales_.data()};
 }
 
 double gemm_data::take_error() {
@@ -112,7 +124,9 @@ double gemm_data::tolerance() const {
     case element::bfloat16: return 0x1p-5;
     case element::fp32: return 0x1p-20 * depth;
     case element::fp64: return 0x1p-49 * depth;
-    case element::int8: return 0;
+    case element::int8: return problem_.scales == scaling::none ? 0 : 0x1p-5;
+    case element::e4m3:
+    case element::e5m2: return problem_.accumulates_fast ? 0x1p-3 : 0x1p-5;
   }
   return 0;
 }

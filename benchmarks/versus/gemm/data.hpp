@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <gpukit/element/float8.hpp>
 #include <gpukit/runtime.hpp>
 
 #include "versus/gemm/case.hpp"
@@ -17,12 +18,15 @@ struct operands {
   const void* bias;
   /// What is added to the product if beta is 1. It may be `c`.
   const void* added;
+  const float* a_scales = nullptr;
+  const float* b_scales = nullptr;
 };
 
 /// A case's matrices, in as many sets as it takes for calls that rotate over them to miss L2.
 class gemm_data {
  public:
-  /// Inputs are uniform over [-1, 1), or over all of int8. The first set's C is as reset_output leaves it.
+  /// Inputs are uniform over [-1, 1), or over all of int8, and scales over [0.5, 1.5). The first set's C is as
+  /// reset_output leaves it.
   gemm_data(const gemm_case& problem, gpukit::stream_ref stream);
 
   [[nodiscard]] const gemm_case& problem() const { return problem_; }
@@ -49,12 +53,15 @@ class gemm_data {
   gpukit::device_buffer<std::byte> added_;
   gpukit::device_buffer<std::byte> expected_;
   gpukit::device_buffer<gpukit::half> bias_;
+  gpukit::device_buffer<float> a_scales_;
+  gpukit::device_buffer<float> b_scales_;
   gpukit::device_buffer<float> errors_;
 };
 
-template <class Input, class Output>
+template <class Input, class Output, class BInput = Input>
 struct element_types {
   using input = Input;
+  using b_input = BInput;
   using output = Output;
 };
 
@@ -67,7 +74,11 @@ void with_types(const gemm_case& problem, const Body& body) {
     case element::bfloat16: return body(element_types<gpukit::bfloat16, gpukit::bfloat16>{});
     case element::fp32:
     case element::tf32: return body(element_types<float, float>{});
-    case element::int8: return body(element_types<std::int8_t, std::int32_t>{});
+    case element::int8:
+      if (problem.scales != scaling::none) return body(element_types<std::int8_t, gpukit::bfloat16>{});
+      return body(element_types<std::int8_t, std::int32_t>{});
+    case element::e4m3: return body(element_types<gpukit::float8_e4m3, gpukit::bfloat16>{});
+    case element::e5m2: return body(element_types<gpukit::float8_e5m2, gpukit::bfloat16, gpukit::float8_e4m3>{});
     case element::fp64:
       if constexpr (gpukit::vendor::native::has_fp64) body(element_types<double, double>{});
   }

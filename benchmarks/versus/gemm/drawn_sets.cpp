@@ -1,6 +1,7 @@
 // The seeded sets. They judge the planner on shapes that nobody tuned for, so they must not change to suit a result.
 #include <array>
 #include <set>
+#include <utility>
 
 #include "versus/gemm/dice.hpp"
 #include "versus/gemm/sets.hpp"
@@ -154,6 +155,43 @@ std::vector<gemm_case> swiglu_set(std::uint64_t seed) {
       cases.push_back(
           {tokens, model.feed_forward, model.hidden, "rcr", element::half, 1, fusion::swiglu, {}, {}, model.name});
     }
+  }
+  return cases;
+}
+
+std::vector<gemm_case> fp8_set(std::uint64_t seed) {
+  std::vector<gemm_case> cases;
+  const auto add = [&](const char* group, const gemm_case& shape) {
+    cases.push_back({shape.m, shape.n, shape.k, "rcr", element::e4m3, 1, fusion::none, {}, group, shape.origin});
+  };
+  for (const gemm_case& shape : std::vector<gemm_case>{{16, 4096, 14336},
+                                                       {64, 7168, 2048},
+                                                       {128, 24576, 1536},
+                                                       {2048, 4096, 4096},
+                                                       {4096, 4096, 4096},
+                                                       {4096, 7168, 2048},
+                                                       {4096, 4096, 14336},
+                                                       {8192, 8192, 512},
+                                                       {8192, 8192, 8192}}) {
+    add("fixed", shape);
+  }
+  for (const std::int64_t m : {16, 128, 4096}) {
+    for (const auto& [n, k] : {std::pair{6144, 4096},
+                               {4096, 4096},
+                               {28672, 4096},
+                               {4096, 14336},
+                               {2112, 7168},
+                               {1280, 8192},
+                               {7168, 2048},
+                               {2048, 1024}}) {
+      add("weights", {m, n, k});
+    }
+  }
+  dice random(seed);
+  for (std::set<std::string> seen; seen.size() < 12;) {
+    const std::int64_t tokens = std::array{16, 128, 4096}.at(seen.size() / 4) * random.one_of({1, 2, 3}) / 2;
+    const gemm_case layer = draw_layer(random, tokens, "drawn");
+    if (layer.roofline_microseconds() < 2000 && seen.insert(layer.shape()).second) add("drawn", layer);
   }
   return cases;
 }

@@ -32,15 +32,29 @@ struct packed_matrix {
   }
 };
 
+void apply_scales(std::vector<double>& values, const packed_matrix& form, const float* memory, const scale_shape& shape,
+                  gpukit::stream_ref stream) {
+  const std::vector<double> scales = download<float>(memory, shape.size(), stream);
+  for (std::int64_t row = 0; row < form.rows; ++row) {
+    for (std::int64_t column = 0; column < form.columns; ++column) {
+      values[form.offset(0, row, column)] *= scales[shape.offset(row, column)];
+    }
+  }
+}
+
 double gelu(double x) { return x / 2 * (1 + std::tanh(0.7978845608028654 * (x + 0.044715 * x * x * x))); }
 
-template <class Input, class Output>
+template <class Input, class BInput, class Output>
 void multiply(const gemm_case& problem, const operands& on, gpukit::stream_ref stream) {
   const packed_matrix a_form{problem.layout[0], problem.m, problem.k};
   const packed_matrix b_form{problem.layout[1], problem.k, problem.b_columns()};
   const packed_matrix c_form{problem.layout[2], problem.m, problem.n};
-  const std::vector<double> a = download<Input>(on.a, problem.batch * problem.m * problem.k, stream);
-  const std::vector<double> b = download<Input>(on.b, problem.batch * problem.k * problem.b_columns(), stream);
+  std::vector<double> a = download<Input>(on.a, problem.batch * problem.m * problem.k, stream);
+  std::vector<double> b = download<BInput>(on.b, problem.batch * problem.k * problem.b_columns(), stream);
+  if (problem.scales != scaling::none) {
+    apply_scales(a, a_form, on.a_scales, problem.a_scales(), stream);
+    apply_scales(b, b_form, on.b_scales, problem.b_scales(), stream);
+  }
   const std::vector<double> bias =
       download<gpukit::half>(on.bias, problem.epilogue == fusion::bias_gelu ? problem.n : 0, stream);
 
@@ -72,7 +86,7 @@ class host_reference : public peer_library {
     return [problem](const operands& on) {
       with_types(problem, [&](auto types) {
         using chosen = decltype(types);
-        multiply<typename chosen::input, typename chosen::output>(problem, on, {});
+        multiply<typename chosen::input, typename chosen::b_input, typename chosen::output>(problem, on, {});
       });
     };
   }

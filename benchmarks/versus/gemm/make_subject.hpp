@@ -18,6 +18,22 @@ auto packed_view(T* data, std::int64_t rows, std::int64_t columns, std::int64_t 
   }
 }
 
+/// `views(operands)` gives the call's A, B, C and D.
+template <class Vendor, class Options, class Views>
+static subject subject_of(const gemm_case& problem, const operands& example, const Options& options,
+                          const Views& views) {
+  const int beta = problem.adds == addend::none ? 0 : 1;
+  const auto enqueue = [views, beta, options](const operands& on, const std::optional<gpukit::gemm_plan>& plan) {
+    const auto [a, b, c, d] = views(on);
+    gpukit::gemm<Vendor>(1, a, b, beta, c, d, plan ? options.plan(*plan) : options);
+  };
+  const auto [a, b, c, d] = views(example);
+  const auto checked = gpukit::detail::make_problem(1, beta, gpukit::detail::checked_views(a, b, c, d), options);
+  const auto call = gpukit::detail::planner_for<Vendor>(checked, options);
+  return {gpukit::plan_gemm<Vendor>(1, a, b, beta, c, d, options),
+          gpukit::gemm_plans<Vendor>(1, a, b, beta, c, d, options), enqueue, call.plans.gemm(), call.plans.device()};
+}
+
 /// `b_of(view)` makes the call's B of the stored one.
 template <class Vendor, class Input, class Output, char A, char B, char C, class Options, class BOf>
 static subject make_subject(const gemm_case& problem, const operands& example, const Options& options,
@@ -29,17 +45,7 @@ static subject make_subject(const gemm_case& problem, const operands& example, c
         b_of(packed_view<B>(static_cast<const Input*>(on.b), problem.k, problem.b_columns(), problem.batch)),
         output(static_cast<const Output*>(on.added)), output(static_cast<Output*>(on.c)));
   };
-  const int beta = problem.adds == addend::none ? 0 : 1;
-  const auto enqueue = [views, beta, options](const operands& on, const std::optional<gpukit::gemm_plan>& plan) {
-    const auto [a, b, c, d] = views(on);
-    gpukit::gemm<Vendor>(1, a, b, beta, c, d, plan ? options.plan(*plan) : options);
-  };
-  const auto [a, b, c, d] = views(example);
-  const auto checked =
-      gpukit::detail::make_problem(1, beta, gpukit::detail::checked_views(a, b, c, d), options.epilogue());
-  const auto call = gpukit::detail::planner_for<Vendor>(checked, options);
-  return {gpukit::plan_gemm<Vendor>(1, a, b, beta, c, d, options),
-          gpukit::gemm_plans<Vendor>(1, a, b, beta, c, d, options), enqueue, call.plans.gemm(), call.plans.device()};
+  return subject_of<Vendor>(problem, example, options, views);
 }
 
 template <class Vendor, class Input, class Output, char A, char B, char C, class Options>

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <string>
+#include <utility>
 
 #include "harness/table.hpp"
 #include "harness/vendors.hpp"
@@ -35,7 +36,12 @@ std::int64_t padded_operand_bytes(const gemm_case& problem) {
          padded(problem.k * problem.b_columns(), problem.b_stride());
 }
 
-bool is_apart(const outcome& found) { return found.problem.adds == addend::apart; }
+/// What an outcome's plain rival is, for a remark and as a field's name.
+std::pair<const char*, const char*> names_of_plain(const outcome& found) {
+  if (found.problem.adds == addend::apart) return {" of the speed in place", "ratio_to_in_place"};
+  if (found.problem.scales == scaling::row) return {" of the speed per tensor", "ratio_to_per_tensor"};
+  return {" of plain half's speed", "ratio_to_plain_half"};
+}
 
 std::string remarks(const outcome& found) {
   std::string text;
@@ -43,7 +49,7 @@ std::string remarks(const outcome& found) {
   if (!found.is_right()) add(found.time.has_time() ? "WRONG ANSWER from a peer or another plan" : "WRONG ANSWER");
   if (is_simulated) return text;
   if (found.plain) {
-    add(figure(found.plain->ratio.value, 3) + (is_apart(found) ? " of the speed in place" : " of plain half's speed"));
+    add(figure(found.plain->ratio.value, 3) + names_of_plain(found).first);
   }
   if (!found.plans.empty()) add(fmt::format("regret {:.1f}%", 100 * regret(found.plans)));
   if (found.time.clock && found.time.clock->throttled) add(figure(found.time.clock->median_megahertz, 0) + " MHz");
@@ -93,6 +99,8 @@ record describe(const char* kind, const gemm_case& problem, const gpukit::gemm_p
           {"epilogue", name_of(problem.epilogue)},
           {"add", name_of(problem.adds)},
           {"float_output", problem.has_float_output},
+          {"scales", name_of(problem.scales)},
+          {"fast_accumulation", problem.accumulates_fast},
           {"group", problem.group},
           {"origin", problem.origin},
           {"plan", to_string(plan)},
@@ -131,7 +139,7 @@ void record_outcome(const outcome& found, report& results) {
          {"ratio_high", peer->ratio.interval.high}});
   }
   for (const rival& peer : found.peers) add({{peer.time.name + "_microseconds", call_microseconds(peer.time)}});
-  if (found.plain) add({{is_apart(found) ? "ratio_to_in_place" : "ratio_to_plain_half", found.plain->ratio.value}});
+  if (found.plain) add({{names_of_plain(found).second, found.plain->ratio.value}});
   if (!found.plans.empty()) add({{"regret", regret(found.plans)}});
   results.results.push_back(fields);
 

@@ -32,14 +32,15 @@ struct subject {
 subject half_subject(const gemm_case& problem, const operands& on, gpukit::stream_ref stream);
 subject bias_gelu_subject(const gemm_case& problem, const operands& on, gpukit::stream_ref stream);
 subject layer_subject(const gemm_case& problem, const operands& on, gpukit::stream_ref stream);
+subject scaled_subject(const gemm_case& problem, const operands& on, gpukit::stream_ref stream);
 subject other_type_subject(const gemm_case& problem, const operands& on, gpukit::stream_ref stream);
 
-/// The one layout that a case other than plain half is compiled for. TF32 and int8 are at their best K-major.
+/// The one layout that a case other than plain half is compiled for. TF32 and bytes are at their best K-major.
 /// A float C has the layout of a weight gradient, and SwiGLU that of a linear layer.
 inline const char* usual_layout(const gemm_case& problem) {
   if (problem.has_float_output) return "crr";
   const bool is_k_major =
-      problem.type == element::tf32 || problem.type == element::int8 || problem.epilogue == fusion::swiglu;
+      problem.type == element::tf32 || problem.input_size() == 1 || problem.epilogue == fusion::swiglu;
   return is_k_major ? "rcr" : "rrr";
 }
 

@@ -1,4 +1,4 @@
-// Every type but half, each in its usual_layout.
+// Every type but half and those with scales, each in its usual_layout.
 #include <string>
 
 #include "versus/gemm/make_subject.hpp"
@@ -17,7 +17,7 @@ subject of_type(const gemm_case& problem, const operands& on, const gpukit::gemm
     case element::fp64:
       if constexpr (Vendor::has_fp64) return make_subject<Vendor, double, double, 'r', 'r', 'r'>(problem, on, options);
       break;
-    case element::half: break;
+    default: break;
   }
   throw unsupported(std::string(Vendor::name) + " has no " + name_of(problem.type));
 }

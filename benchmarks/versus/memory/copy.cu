@@ -1,12 +1,14 @@
 // gpukit-bench copy: gpukit beside cudaMemcpyAsync, cudaMemcpy2DAsync and cublasSgeam.
 #include <fmt/core.h>
 
+#include <cmath>
 #include <cstdint>
 #include <utility>
 
 #include "versus/memory/contest.hpp"
 #include "versus/memory/copy_ground.hpp"
 #include "versus/memory/peers.hpp"
+#include "versus/memory/quantized.hpp"
 
 namespace bench::memory {
 namespace {
@@ -80,6 +82,22 @@ class large_copies {
          row_major(ground_.to<gpukit::half>(), 1, bytes_ / 4), "", {});
   }
 
+  /// The square has as many elements as the other copies have floats.
+  void quantized() {
+    quantize_ground square(gpukit::detail::round_up(std::llround(std::sqrt(bytes_ / 4)), 128));
+    const auto rate_of = [&](const entry& rated) { bench_.rate(rated, aligned_copy<Vendor>(ground_, bytes_)); };
+    for (const auto& [name, block] : {std::pair{"per 1x128", gpukit::scale_block{1, 128}},
+                                      {"per 128x128", {128, 128}},
+                                      {"per row", {1, 0}},
+                                      {"per tensor", {0, 0}}}) {
+      rate_of(square.entry_for<Vendor, gpukit::layout::row_major>(name, block));
+    }
+    for (const auto& [name, block] :
+         {std::pair{"per 128x1, transposed", gpukit::scale_block{128, 1}}, {"per 128x128, transposed", {128, 128}}}) {
+      rate_of(square.entry_for<Vendor, gpukit::layout::col_major>(name, block));
+    }
+  }
+
  private:
   template <class From, class To>
   void rate(const std::string& name, From from, To to, const char* peer_name,
@@ -96,7 +114,7 @@ class large_copies {
 
 class copy_command : public command_of_sets<copy_command> {
  public:
-  copy_command() : command_of_sets({"sizes", "misaligned", "pitched", "transposed"}) {}
+  copy_command() : command_of_sets({"sizes", "misaligned", "pitched", "transposed", "quantized"}) {}
 
   template <class Vendor>
   void run_sets(contest& bench) const {
@@ -128,6 +146,10 @@ class copy_command : public command_of_sets<copy_command> {
       copies.template transposed<float, gpukit::half>("float to half", 8192);
       copies.converted();
       bench.present_rates("Transposing and converting copies", "transposed");
+    }
+    if (wants("quantized")) {
+      copies.quantized();
+      bench.present_rates("quantize, from row-major bfloat16 to e4m3", "quantized");
     }
   }
 };

@@ -1,8 +1,10 @@
-// Rounds neighbouring values into a pack. From Ampere on, one instruction rounds two floats to 16 bits each.
+// Rounds neighbouring values into a pack. From Ampere on, one instruction rounds two floats to 16 bits each,
+// and from Ada on to 8.
 #pragma once
 
 #include <gpukit/arch/pack.hpp>
 #include <gpukit/compat/standard.hpp>
+#include <gpukit/element/float8.hpp>
 
 namespace gpukit::detail {
 inline namespace GPUKIT_RUNTIME {
@@ -22,7 +24,13 @@ GPUKIT_DEVICE pack<To, Size> rounded_pack(const From* values) {
     }
   } else
 #endif
-  {
+      if constexpr (is_float8<To> && std::is_same_v<From, float> && Size > 1) {
+    GPUKIT_UNROLL
+    for (std::uint32_t& word : rounded.words) {
+      word = To::encode_pair(values[0], values[1]) | std::uint32_t{To::encode_pair(values[2], values[3])} << 16;
+      values += 4;
+    }
+  } else {
     GPUKIT_UNROLL
     for (int index = 0; index < Size; ++index) rounded.set(index, detail::convert<To>(values[index]));
   }

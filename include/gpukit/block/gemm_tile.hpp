@@ -52,8 +52,8 @@ class gemm_tile : detail::warp_rule<Vendor> {
   static_assert(atoms_down * Atom::m * atoms_across * Atom::n * warps == M * N && K > 0 && K % Atom::k == 0,
                 "gpukit: this gemm_tile does not divide into whole atoms for each warp");
 
-  template <int Extent, bool KMajor, bool Asynchronous, bool HasHalves = false>
-  using loader = detail::tile_loader<Vendor, Input, Extent, K, KMajor, Threads, Asynchronous, HasHalves>;
+  template <int Extent, bool KMajor, bool Asynchronous, bool HasHalves = false, class Source = Input>
+  using loader = detail::tile_loader<Vendor, Source, Extent, K, KMajor, Threads, Asynchronous, HasHalves>;
 
   template <layout Layout>
   using a_storage = typename Atom::template operand_tile<M, K, Layout == layout::row_major>;
@@ -125,21 +125,20 @@ class gemm_tile : detail::warp_rule<Vendor> {
   }
 
   /// Adds the top left corner of A·B, for matrices in global memory of any size and alignment. Loads run ahead of the
-  /// arithmetic. Nobody may be using `memory` on entry; on return it is free again.
-  template <layout LayoutA, layout LayoutB, int Stages>
-  GPUKIT_DEVICE void multiply_add(detail::same_as<matrix_view<const Input, LayoutA>> a,
-                                  detail::same_as<matrix_view<const Input, LayoutB>> b,
+  /// arithmetic. Nobody may be using `memory` on entry; on return it is free again. A and B may also be FP8, which is
+  /// converted on its way.
+  template <layout LayoutA, layout LayoutB, int Stages, class A = const Input, class B = const Input>
+  GPUKIT_DEVICE void multiply_add(matrix_view<A, LayoutA> a, matrix_view<B, LayoutB> b,
                                   pipeline<LayoutA, LayoutB, Stages>& memory) {
-    multiply_add_all<false>(a, b, b.data, memory);
+    multiply_add_all<false>(a.as_const(), b.as_const(), b.as_const().data, memory);
   }
 
   /// The same for two products at once. The left half of the tile gets A·B. The right half gets A times the matrix at
   /// `second_b`, which has the shape and the leading dimension of B.
-  template <layout LayoutA, layout LayoutB, int Stages>
-  GPUKIT_DEVICE void multiply_add(detail::same_as<matrix_view<const Input, LayoutA>> a,
-                                  detail::same_as<matrix_view<const Input, LayoutB>> b, const Input* second_b,
-                                  pipeline<LayoutA, LayoutB, Stages>& memory) {
-    multiply_add_all<true>(a, b, second_b, memory);
+  template <layout LayoutA, layout LayoutB, int Stages, class A = const Input, class B = const Input>
+  GPUKIT_DEVICE void multiply_add(matrix_view<A, LayoutA> a, matrix_view<B, LayoutB> b,
+                                  detail::same_as<const B*> second_b, pipeline<LayoutA, LayoutB, Stages>& memory) {
+    multiply_add_all<true>(a.as_const(), b.as_const(), second_b, memory);
   }
 
   /// Calls `visit(row, column, sum)` for each sum that this thread holds. `sum` is a reference that it may change.
@@ -204,12 +203,16 @@ class gemm_tile : detail::warp_rule<Vendor> {
     }
   }
 
-  template <bool HasHalves, layout LayoutA, layout LayoutB, int Stages>
-  GPUKIT_DEVICE void multiply_add_all(matrix_view<const Input, LayoutA> a, matrix_view<const Input, LayoutB> b,
-                                      const Input* second_b, pipeline<LayoutA, LayoutB, Stages>& memory) {
+  template <bool HasHalves, class A, layout LayoutA, class B, layout LayoutB, int Stages>
+  GPUKIT_DEVICE void multiply_add_all(matrix_view<const A, LayoutA> a, matrix_view<const B, LayoutB> b,
+                                      const B* second_b, pipeline<LayoutA, LayoutB, Stages>& memory) {
+    constexpr bool converts = !std::is_same_v<A, Input> || !std::is_same_v<B, Input>;
+    static_assert(!converts || (detail::is_float8<A> && detail::is_float8<B> && !std::is_integral_v<Input>),
+                  "gpukit: A and B have the gemm_tile's input type, or both are FP8");
     if (a.columns == 0) return;
-    using a_loader = loader<M, LayoutA == layout::row_major, Atom::copies_asynchronously>;
-    using b_loader = loader<N, LayoutB == layout::col_major, Atom::copies_asynchronously, HasHalves>;
+    constexpr bool is_asynchronous = Atom::copies_asynchronously && !converts;
+    using a_loader = loader<M, LayoutA == layout::row_major, is_asynchronous, false, A>;
+    using b_loader = loader<N, LayoutB == layout::col_major, is_asynchronous, HasHalves, B>;
     detail::tile_feed<a_loader, b_loader, a_storage<LayoutA>, b_storage<LayoutB>, Stages> feed(
         a_loader(a), b_loader(gpukit::transposed(b), second_b), memory.a, memory.b, a.columns);
     auto slice = load_slice(feed.a(), feed.b(), 0);

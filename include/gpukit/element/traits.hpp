@@ -2,11 +2,12 @@
 #pragma once
 
 #include <gpukit/compat/standard.hpp>
+#include <gpukit/element/float8.hpp>
 #include <gpukit/runtime/numeric.hpp>
 
 namespace gpukit {
 
-enum class element_kind : std::uint8_t { other, int8, int32, float16, bfloat16, float32, float64 };
+enum class element_kind : std::uint8_t { other, int8, int32, float16, bfloat16, float32, float64, e4m3, e5m2 };
 
 namespace detail {
 
@@ -24,6 +25,8 @@ struct element_description {
 GPUKIT_HOST_DEVICE constexpr element_description description_of(element_kind kind) {
   switch (kind) {
     case element_kind::int8: return {1, element_kind::int32, true, false};
+    case element_kind::e4m3:
+    case element_kind::e5m2: return {1, element_kind::float32, true, false};
     case element_kind::int32: return {4, element_kind::other, false, false};
     case element_kind::float16:
     case element_kind::bfloat16: return {2, element_kind::float32, true, true};
@@ -46,6 +49,8 @@ struct element_traits {
                                        : std::is_same_v<T, bfloat16>     ? element_kind::bfloat16
                                        : std::is_same_v<T, float>        ? element_kind::float32
                                        : std::is_same_v<T, double>       ? element_kind::float64
+                                       : std::is_same_v<T, float8_e4m3>  ? element_kind::e4m3
+                                       : std::is_same_v<T, float8_e5m2>  ? element_kind::e5m2
                                                                          : element_kind::other;
   static constexpr int bits = 8 * sizeof(T);
   /// Whether a product takes this type.

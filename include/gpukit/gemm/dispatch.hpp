@@ -24,9 +24,9 @@ inline constexpr bool has_hopper_kernels = GPUKIT_HOPPER_HOST && Vendor::allows_
 
 template <class Vendor, class Problem, class Input = typename Problem::input>
 static gemm_kernels compiled_kernels() {
-  static constexpr auto tiled = tiled_variants<Vendor, Input>();
+  static constexpr auto tiled = tiled_variants<Vendor, Input, Problem::is_scaled>();
   if constexpr (has_hopper_kernels<Vendor, Input>) {
-    static constexpr auto hopper = hopper::tile_configs<Input, Problem::is_gated>();
+    static constexpr auto hopper = hopper::tile_configs<Input, Problem::is_gated, Problem::is_scaled>();
     return {tiled, hopper};
   } else {
     return {tiled, {}};
@@ -77,7 +77,7 @@ class call_planner {
     return plan;
   }
 
-  folding<Problem> fold;
+  batch_folding<Problem> fold;
   planner plans;
 
  private:
@@ -118,8 +118,8 @@ static void run_plan(Problem problem, const gemm_plan& plan, const planner& plan
   if (problem.splits > 1) detail::finish_partial_sums<Vendor, typename Problem::result>(problem, stream);
 }
 
-template <class Vendor, class Problem, class Options>
-static void run_gemm(const Problem& problem, const Options& options) {
+template <class Vendor, class Problem, class Views, class Options>
+static void run_gemm(const Problem& problem, Views& views, const Options& options) {
   if (problem.d.empty()) return;
   const stream_ref stream = options.stream();
   const call_planner<Problem> call = detail::planner_for<Vendor>(problem, options);
@@ -128,7 +128,7 @@ static void run_gemm(const Problem& problem, const Options& options) {
   const scratch_lease lease("gemm", scratch_bytes, options.scratch(), stream,
                             "Options with scratch({}) choose a plan that needs none");
   auto* const scratch = lease.as<unsigned char>();
-  if (options.scratch()) detail::check_scratch_is_apart({scratch, static_cast<std::int64_t>(scratch_bytes)}, problem);
+  if (options.scratch()) detail::check_scratch_is_apart({scratch, static_cast<std::int64_t>(scratch_bytes)}, views);
 
   const auto copy = [&](auto from, auto to) { detail::copy_batches<Vendor>(from, to, stream); };
   call.fold.copy_in(scratch, copy);

@@ -50,11 +50,12 @@ matrix_view<std::remove_const_t<T>, Layout> stackable_like(const matrix_view<T, 
 }
 
 /// A problem and what it folds into. Of two levels of batches, one is folded. Where the strides allow no fold but the
-/// matrices are small beside the shared one, the other operand, or C and D, or all pass through scratch.
+/// matrices are small beside the shared one, the other operand, or C and D, or all pass through scratch. Scaled
+/// operands are left as they are, since their blocks would not line up.
 template <class Problem>
-class folding {
+class batch_folding {
  public:
-  folding(const Problem& problem, std::size_t l2_bytes, std::size_t scratch_limit) : problem_(problem) {
+  batch_folding(const Problem& problem, std::size_t l2_bytes, std::size_t scratch_limit) : problem_(problem) {
     if (problem.d.empty() || problem.k() == 0 || problem.d.batch_count == 1 || problem.d.batch_count > INT_MAX) return;
     for (const bool folds_outer_level : {false, true}) {
       folds_outer_level_ = folds_outer_level;
@@ -145,7 +146,7 @@ class folding {
     fold_.side = shares_b ? folded_side::rows : folded_side::columns;
     fold_.folded_step = folds_outer_level_ ? inner : 1;
     fold_.kept_step = folds_outer_level_ ? 1 : inner;
-    return shares_a != shares_b && (shares_b || !Problem::is_gated) &&
+    return !Problem::is_scaled && shares_a != shares_b && (shares_b || !Problem::is_gated) &&
            (shares_b ? problem_.m() : problem_.n()) <= INT_MAX / folded_level_first(problem_.d).batch_count;
   }
 

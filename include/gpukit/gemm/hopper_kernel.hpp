@@ -6,6 +6,7 @@
 #include <gpukit/gemm/epilogue/prefetch.hpp>
 #include <gpukit/gemm/epilogue/subtile_store.hpp>
 #include <gpukit/gemm/mainloop/hopper.hpp>
+#include <gpukit/gemm/mainloop/hopper_scaled.hpp>
 #include <gpukit/gemm/scheduler/prefetch_range.hpp>
 #include <gpukit/tile/hopper/roles.hpp>
 #include <type_traits>
@@ -16,9 +17,10 @@ namespace gpukit::detail::hopper {
 inline namespace GPUKIT_RUNTIME {
 
 /// What the kernels of a problem are compiled for.
-template <class Input, class Result, major_side A, major_side B>
+template <class Input, class Result, major_side A, major_side B, class Scaling>
 struct kernel_types {
   using input = Input;
+  using scaling = Scaling;
   using result = Result;
   static constexpr major_side a_major = A;
   static constexpr major_side b_major = B;
@@ -35,16 +37,17 @@ constexpr major_side major_side_for(bool is_k_major) {
 template <class Problem>
 using types_of = kernel_types<typename Problem::input, typename Problem::result,
                               hopper::major_side_for<Problem>(Problem::layout_a == layout::row_major),
-                              hopper::major_side_for<Problem>(Problem::layout_b == layout::col_major)>;
+                              hopper::major_side_for<Problem>(Problem::layout_b == layout::col_major),
+                              typename Problem::scaling_type>;
 
 /// A block's first read of each 64 bytes of its arguments takes over 100 clocks, so what it needs at one time starts at
 /// such a boundary and lies together. A and B are known only through their tensor maps.
-template <class Result>
+template <class Result, bool IsScaled>
 struct kernel_arguments {
-  static constexpr int operands = count_producers(Result::products);
+  static constexpr int operands = 1 + Result::products;
 
   source_maps maps[operands];
-  /// These maps are empty unless C is read in boxes, and unless a block has several tiles and so stores them by TMA.
+  /// Each of these maps is empty unless TMA moves boxes of that matrix.
   box_map c_map;
   box_map d_map;
   grid_shape grid;
@@ -55,21 +58,23 @@ struct kernel_arguments {
   alignas(64) Result result;
   output_rules output;
   alignas(64) prefetch_range<operands> range;
+  std::conditional_t<IsScaled, scale_sources<operands>, op::unchanged> scales = {};
 };
 
 /// One compiled config of the kernel.
 template <class Types, int M, int MinN, int MaxN>
 struct kernel_config : Types {
-  GPUKIT_HOST_DEVICE static constexpr tile_config tile() { return {M, MinN, MaxN}; }
+  GPUKIT_HOST_DEVICE static constexpr tile_config tile() { return {M, MinN, MaxN, Types::scaling::is_scaled}; }
 
   using typename Types::input;
   using typename Types::result;
-  using arguments = kernel_arguments<result>;
+  using arguments = kernel_arguments<result, tile().is_scaled>;
   using output = typename result::output;
   using sum = typename result::accumulator;
-  using block = tile::block_shape<tile::hopper_backend<input>, M>;
+  using block = tile::block_shape<tile::hopper_backend<input, typename Types::scaling::b_input>, M>;
   using accumulator = tile::accumulator<block, MaxN>;
-  using roles = tile::hopper::roles<M, arguments::operands, tile().borrows_registers()>;
+  using roles =
+      tile::hopper::roles<M, tile().producers(result::products), tile().borrows_registers(), int{tile().is_scaled}>;
 
   static constexpr int step_length = swizzle_row_bytes / sizeof(input);
 };
@@ -91,6 +96,41 @@ GPUKIT_DEVICE void produce(const typename Config::arguments& given, const block_
   // The next kernel needs a microsecond to start. Launched any sooner, it would only get in this one's way.
   gpukit::pdl_launch_dependents<vendor::nvidia>();
   ring.finish(loader.is_multicast());
+}
+
+template <class Config, class Scheduler>
+GPUKIT_DEVICE void produce_scales(const typename Config::arguments& given, const block_memory& memory) {
+  scale_loader<Config> loader(given);
+  producer<typename Config::roles> ring(memory, given.cluster);
+  for (Scheduler work(given); work.has_tile(); work.advance()) {
+    const work_tile tile = work.tile();
+    loader.seek(tile);
+    if (tile.is_first) ring.wait_until_ready();
+    loader.load(ring, tile.steps);
+  }
+  loader.finish();
+  ring.finish(false);
+}
+
+/// Returns a tile's sums once its stages are released. It calls `meanwhile()` when that holds up the tensor cores
+/// least.
+template <class Config, class Epilogue, class Meanwhile>
+GPUKIT_DEVICE auto run_main_loop(const typename Config::arguments& given, consumer<typename Config::roles>& ring,
+                                 [[maybe_unused]] Epilogue& epilogue, const work_tile& tile, unsigned warp,
+                                 const Meanwhile& meanwhile) {
+  if constexpr (Config::tile().is_scaled) {
+    const auto results = hopper::pair_products<Config>(given, scaled_main_loop<Config>(given, ring, warp).sum(tile));
+    ring.release_latest();
+    meanwhile();
+    return results;
+  } else {
+    typename Config::accumulator sums(tile::uninitialized{}, warp);
+    hopper::start_steps<Config>(given, sums, ring, epilogue, tile, static_cast<int>(warp / warps_per_group));
+    meanwhile();
+    const auto results = hopper::pair_products<Config>(given, sums.wait());
+    ring.release_latest();
+    return results;
+  }
 }
 
 template <class Config, class Scheduler>
@@ -118,17 +158,14 @@ GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_
       hopper::prefetch_epilogue_inputs(given.result.epilogue, tile, memory);
     }
 
-    typename Config::accumulator sums(tile::uninitialized{}, warp);
-    hopper::start_steps<Config>(given, sums, ring, boxes, tile, static_cast<int>(warp / warps_per_group));
-    // The store addresses and the next tile are worked out while the last product runs, so the tensor cores do not
-    // wait. A short kernel skips both in one jump, since each jump waits for its instructions.
+    // A short kernel skips the store addresses and the next tile in one jump, since each jump waits for its
+    // instructions.
     const bool is_alone = tile.is_first && tile.is_last && !given.result.reads_c();
-    if (!is_alone) {
+    const auto results = hopper::run_main_loop<Config>(given, ring, boxes, tile, warp, [&]() GPUKIT_INLINED {
+      if (is_alone) return;
       boxes.end_steps(tile);
       work.advance();
-    }
-    const auto results = hopper::pair_products<Config>(given, sums.wait());
-    ring.release_latest();
+    });
     if (result::has_epilogue && warp == 0) finish_epilogue_prefetches();
 
     const int boxed_columns = boxes.count_takeable(tile);
@@ -144,9 +181,12 @@ GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_
 
 /// The kernel is empty in every compiler pass but sm_90a's. The planner picks it only where that code was loaded.
 template <class Types, int M, int MinN, int MaxN>
-static __global__ void __launch_bounds__((tile_config{M, MinN, MaxN}.threads(Types::result::products)),
-                                         (M == group_rows && !Types::result::is_gated ? 2 : 1))
-    gemm_kernel([[maybe_unused]] const GPUKIT_GRID_CONSTANT kernel_arguments<typename Types::result> given) {
+static __global__ void __launch_bounds__(
+    (tile_config{M, MinN, MaxN, Types::scaling::is_scaled}.threads(Types::result::products)),
+    (M == group_rows && !Types::result::is_gated && !Types::scaling::is_scaled ? 2 : 1))
+    gemm_kernel(
+        [[maybe_unused]] const GPUKIT_GRID_CONSTANT kernel_arguments<typename Types::result, Types::scaling::is_scaled>
+            given) {
 #if GPUKIT_HOPPER_DEVICE
   using config = kernel_config<Types, M, MinN, MaxN>;
   using scheduler = dense_scheduler<typename config::arguments>;
@@ -155,7 +195,12 @@ static __global__ void __launch_bounds__((tile_config{M, MinN, MaxN}.threads(Typ
   if (blockIdx.x >= static_cast<unsigned>(given.grid.prefetch_blocks)) {
     config::roles::run(
         warp, [&]() GPUKIT_INLINED { hopper::consume<config, scheduler>(given, memory, warp); },
-        [&](unsigned operand) { hopper::produce<config, scheduler>(given, memory, operand); });
+        [&](unsigned operand) {
+          if constexpr (config::tile().is_scaled) {
+            if (operand == config::arguments::operands) return hopper::produce_scales<config, scheduler>(given, memory);
+          }
+          hopper::produce<config, scheduler>(given, memory, operand);
+        });
   } else {
     gpukit::pdl_launch_dependents<vendor::nvidia>();
     hopper::prefetch_first_tiles<config>(given.range, given.tiles.steps, config::roles::threads,

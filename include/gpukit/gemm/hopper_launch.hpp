@@ -17,14 +17,14 @@ namespace gpukit::detail::hopper {
 
 template <class Problem, std::size_t... Index>
 static auto kernel_table(std::index_sequence<Index...> /*indices*/) {
-  constexpr auto configs = tile_configs<typename Problem::input, Problem::is_gated>();
+  constexpr auto configs = tile_configs<typename Problem::input, Problem::is_gated, Problem::is_scaled>();
   return std::array{&gemm_kernel<types_of<Problem>, configs[Index].m, configs[Index].min_n, configs[Index].max_n>...};
 }
 
 /// The config that runs a tile, and its kernel.
 template <class Problem>
 static auto kernel_for(int rows, int columns) {
-  constexpr auto configs = tile_configs<typename Problem::input, Problem::is_gated>();
+  constexpr auto configs = tile_configs<typename Problem::input, Problem::is_gated, Problem::is_scaled>();
   std::size_t index = 0;
   while (!configs.at(index).runs(rows, columns)) ++index;
   return std::pair{configs.at(index), kernel_table<Problem>(std::make_index_sequence<configs.size()>{}).at(index)};

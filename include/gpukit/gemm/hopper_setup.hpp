@@ -16,7 +16,7 @@ inline namespace GPUKIT_RUNTIME {
 template <class Problem>
 class setup {
  public:
-  using arguments = kernel_arguments<typename Problem::result>;
+  using arguments = kernel_arguments<typename Problem::result, Problem::is_scaled>;
 
   setup(const Problem& problem, const gemm_plan& plan, const gemm_device& device)
       : problem_(problem),
@@ -41,8 +41,8 @@ class setup {
     if (range.is_empty()) grid = {0, grid.clusters, false, 0, grid.end_tile};
 
     arguments given{{}, {}, {}, grid, cluster_, memory, {}, tiles, problem_, output, range};
-    given.sources[0] =
-        source_for(problem_.a, a_tile, 0, cluster_.along_n, work_.columns == 1 && would_sweep_l2(gemm_.m));
+    given.sources[0] = source_for(problem_.a, a_tile, config.scale_bytes(), cluster_.along_n,
+                                  work_.columns == 1 && would_sweep_l2(gemm_.m));
     given.maps[0] = given.sources[0].describe(problem_.a, a_tile.is_k_major && work_.columns == 1);
     const auto b_tile = operand_extent::of(problem_.n(), tile_columns(), gemm_.b.is_k_major);
     for (int product = 0; product < Problem::products; ++product) {
@@ -54,10 +54,10 @@ class setup {
     }
     if constexpr (Problem::is_row_major) {
       if (work_.reads_boxes) given.c_map = box_map(problem_.c);
-      if (config.holds_results() && output.boxed_columns > 0 && tiles.order.count() > grid.clusters) {
-        given.d_map = box_map(problem_.d);
-      }
+      const bool uses_tma = config.stores_in_background() && (config.is_scaled || tiles.order.count() > grid.clusters);
+      if (uses_tma && output.boxed_columns > 0) given.d_map = box_map(problem_.d);
     }
+    if constexpr (Problem::is_scaled) given.scales = sources_of_scales(config);
     return given;
   }
 
@@ -80,6 +80,19 @@ class setup {
             leaves_l2_first};
   }
 
+  /// A's entries come first in a stage. Up's follow the gate's, as its columns do.
+  [[nodiscard]] auto sources_of_scales(tile_config config) const {
+    const auto& tables = problem_.scaling.tables;
+    scale_sources<arguments::operands> sources{{{tables[0], problem_.m(), plan_.tile_m, 0}},
+                                               gemm_.sums == summing::promoted};
+    int offset = config.m * int{sizeof(float)};
+    for (int operand = 1; operand < arguments::operands; ++operand) {
+      sources.of[operand] = {tables[operand], problem_.n(), tile_columns(), offset};
+      offset += (tile_columns() >> sources.of[operand].entry_bits) * int{sizeof(float)};
+    }
+    return sources;
+  }
+
   /// Tiles are ordered in bands of rows. Short bands are faster on small shapes. Once not even such a band of A stays
   /// in L2, square waves read the least. In a single wave the order does not matter, and tiles of the first band are
   /// the quickest to find.
@@ -98,9 +111,9 @@ class setup {
     return gemm_.batches == 1 && bytes > kept && gemm_.d_bytes() <= smaller(kept, bytes / 8);
   }
 
-  /// Where a tile starts that ends with the matrix, or as near as 16-byte alignment allows.
+  /// Where a tile starts that ends with the matrix, or as near as 16-byte alignment and groups of scales allow.
   static int last_start(std::int64_t extent, int tile) {
-    return static_cast<int>(round_up(larger(extent - tile, 0), 8));
+    return static_cast<int>(round_up(larger(extent - tile, 0), Problem::is_scaled ? scale_group : 8));
   }
 
   [[nodiscard]] tiling cut_into_tiles() const {

@@ -21,7 +21,7 @@ class basic_gemm_options : public detail::scratch_options<basic_gemm_options<Epi
   /// C = convert(function(alpha·A·B + beta·C, position)). It replaces an earlier one; op::chain joins several.
   template <class Function>
   [[nodiscard]] basic_gemm_options<Function> epilogue(Function function) const {
-    const basic_gemm_options<Function> changed(this->stream(), function, plan_, allows_tf32_);
+    const basic_gemm_options<Function> changed(this->stream(), function, plan_, allows_tf32_, accumulates_fast_);
     return this->scratch() ? changed.scratch(*this->scratch()) : changed;
   }
 
@@ -39,21 +39,34 @@ class basic_gemm_options : public detail::scratch_options<basic_gemm_options<Epi
     return changed;
   }
 
+  /// Lets Hopper's tensor cores sum all of K for FP8, in about 14 bits. Scales for blocks need each step's sums anyway.
+  [[nodiscard]] basic_gemm_options fast_accumulation(bool allowed = true) const {
+    basic_gemm_options changed = *this;
+    changed.accumulates_fast_ = allowed;
+    return changed;
+  }
+
   [[nodiscard]] const Epilogue& epilogue() const { return epilogue_; }
   [[nodiscard]] const std::optional<gemm_plan>& plan() const { return plan_; }
   [[nodiscard]] bool allows_tf32() const { return allows_tf32_; }
+  [[nodiscard]] bool accumulates_fast() const { return accumulates_fast_; }
 
  private:
   template <class>
   friend class basic_gemm_options;
 
   basic_gemm_options(stream_ref stream, const Epilogue& epilogue, const std::optional<gemm_plan>& plan,
-                     bool allows_tf32)
-      : base(stream), epilogue_(epilogue), plan_(plan), allows_tf32_(allows_tf32) {}
+                     bool allows_tf32, bool accumulates_fast)
+      : base(stream),
+        epilogue_(epilogue),
+        plan_(plan),
+        allows_tf32_(allows_tf32),
+        accumulates_fast_(accumulates_fast) {}
 
   Epilogue epilogue_;
   std::optional<gemm_plan> plan_;
   bool allows_tf32_ = false;
+  bool accumulates_fast_ = false;
 };
 
 using gemm_options = basic_gemm_options<op::unchanged>;

@@ -31,7 +31,8 @@ template <class Problem>
 struct with_wgmma_layouts {
   using input = typename Problem::input;
   using type = gemm_problem<input, wgmma_transposes<input> ? Problem::layout_a : layout::row_major,
-                            wgmma_transposes<input> ? Problem::layout_b : layout::col_major, typename Problem::result>;
+                            wgmma_transposes<input> ? Problem::layout_b : layout::col_major, typename Problem::result,
+                            typename Problem::scaling_type>;
 };
 
 template <class Problem>
@@ -39,31 +40,32 @@ using hopper_problem = typename with_wgmma_layouts<Problem>::type;
 
 /// Takes the room that it needs from the front of `scratch`, as scratch_layout counts it.
 template <class Vendor, layout To, class T, layout From>
-static matrix_view<const T, To> repacked_if(bool repacks, matrix_view<const T, From> from, T*& scratch,
+static matrix_view<const T, To> repacked_if(bool repacks, matrix_view<const T, From> from, unsigned char*& scratch,
                                             stream_ref stream) {
   if constexpr (To == From) {
     if (!repacks) return from;
   }
-  matrix_view<T, To> to{scratch, from.rows, from.columns, 0, from.batch_count, 0, from.outer_batch_count};
+  matrix_view<T, To> to{reinterpret_cast<T*>(scratch), from.rows, from.columns, 0, from.batch_count, 0,
+                        from.outer_batch_count};
   to.leading_dimension = padded_line_length(to.line_length(), sizeof(T));
   const std::int64_t size = to.lines() * to.leading_dimension;
   to.batch_stride = to.batch_count > 1 ? size : 0;
   to.outer_batch_stride = to.outer_batch_count > 1 ? to.batch_count * size : 0;
   detail::copy_batches<Vendor>(from, to, stream);
-  scratch += detail::count_matrices(to) * size;
+  scratch += detail::count_matrices(to) * size * sizeof(T);
   return to;
 }
 
 template <class Vendor, class Problem>
-static hopper_problem<Problem> repack(const Problem& problem, const gemm_plan& plan, void* scratch, stream_ref stream) {
+static hopper_problem<Problem> repack(const Problem& problem, const gemm_plan& plan, unsigned char* room,
+                                      stream_ref stream) {
   using packed = hopper_problem<Problem>;
-  auto* room = static_cast<typename Problem::input*>(scratch);
   const auto a = detail::repacked_if<Vendor, packed::layout_a>(plan.repacks_a, problem.a, room, stream);
   const auto b_of = [&](int product) {
     return detail::repacked_if<Vendor, packed::layout_b>(plan.repacks_b, problem.b_of(product), room, stream);
   };
   const auto b = b_of(0);
-  return {problem, a, b, Problem::is_gated ? b_of(1).data : nullptr};
+  return {problem, a, b, Problem::is_gated ? b_of(1).data : nullptr, problem.scaling};
 }
 
 }  // namespace gpukit::detail

@@ -87,14 +87,40 @@ struct tiled_configs {
   }
 };
 
+/// A thread holds a total beside each sum, so its share of a tile is small. FP8 is widened on its way into shared
+/// memory, which loses nothing: to bfloat16 for the matrix cores, some of which flush a subnormal half.
+template <class Vendor, class Input>
+constexpr auto scaled_tiled_configs() {
+  using usual = tiled_configs<Vendor, std::conditional_t<is_float8<Input>, half, Input>>;
+  using of_cores = tiled_configs<Vendor, std::conditional_t<is_float8<Input>, bfloat16, Input>>;
+  using wmma = typename usual::wmma;
+  using mma_sync = typename usual::mma_sync;
+  // clang-format off
+  //                                                           M    N    K                  threads            stages blocks rate
+  return typename usual::template row<typename usual::fma,     64,  64,  16,                usual::four_warps, 2,     2,     70, !usual::template is_on_every_chip<wmma>>{} +
+         typename usual::template row<wmma,                    128, 128, 32,                256,               2,     1,     300, !usual::template is_on_every_chip<mma_sync>>{} +
+         typename usual::template row<mma_sync,                128, 128, 64 / usual::bytes, 256,               2,     1,     400>{} +
+         typename of_cores::template row<typename of_cores::matrix_core, 128, 128, 32,      256,               2,     1,     200>{};
+  // clang-format on
+}
+
+template <class Vendor, class Input, bool IsScaled>
+constexpr auto tiled_configs_for() {
+  if constexpr (IsScaled) {
+    return detail::scaled_tiled_configs<Vendor, Input>();
+  } else {
+    return tiled_configs<Vendor, Input>::all();
+  }
+}
+
 template <class Input, class... Rated>
 constexpr std::array<tiled_variant, sizeof...(Rated)> describe_configs(config_list<Rated...> /*configs*/) {
   return {Rated::template describe<Input>()...};
 }
 
-template <class Vendor, class Input>
+template <class Vendor, class Input, bool IsScaled = false>
 static constexpr auto tiled_variants() {
-  return detail::describe_configs<Input>(tiled_configs<Vendor, Input>::all());
+  return detail::describe_configs<Input>(detail::tiled_configs_for<Vendor, Input, IsScaled>());
 }
 
 template <class Vendor, class Problem, class... Rated>
@@ -106,7 +132,8 @@ static void launch_one_of(config_list<Rated...> /*configs*/, const Problem& prob
 /// `variant` counts through tiled_variants. The numbers of tiles and of steps along K must fit an int.
 template <class Vendor, class Problem>
 static void launch_tiled(const Problem& problem, int variant, stream_ref stream) {
-  detail::launch_one_of<Vendor>(tiled_configs<Vendor, typename Problem::input>::all(), problem, variant, stream);
+  detail::launch_one_of<Vendor>(detail::tiled_configs_for<Vendor, typename Problem::input, Problem::is_scaled>(),
+                                problem, variant, stream);
 }
 
 }  // namespace gpukit::detail

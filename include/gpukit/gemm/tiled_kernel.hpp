@@ -8,6 +8,7 @@
 #include <gpukit/block/gemm_tile.hpp>
 #include <gpukit/gemm/epilogue/band_store.hpp>
 #include <gpukit/gemm/mainloop/tiled.hpp>
+#include <gpukit/gemm/mainloop/tiled_scaled.hpp>
 #include <gpukit/gemm/scheduler/tiled.hpp>
 #include <gpukit/runtime/launch.hpp>
 #include <type_traits>
@@ -48,16 +49,20 @@ template <class Config, bool IsLong, class Problem>
 GPUKIT_DEVICE void compute_tile(const Problem& problem, const tiled_work& work) {
   using tile_type = typename Config::tile;
   using pipeline = typename Config::template pipeline<Problem::layout_a, Problem::layout_b>;
-  using band = typename Config::template band<Problem::layout_a, Problem::layout_b>;
 
-  tile_type tile;
-  detail::sum_tile<IsLong>(tile, *dynamic_shared<pipeline>(), problem, work);
-  band_store<tile_type, band, Problem>(problem, work).store(tile);
+  std::conditional_t<Problem::is_scaled, scaled_tile<tile_type>, tile_type> tile;
+  if constexpr (Problem::is_scaled) {
+    tile.sum(*dynamic_shared<pipeline>(), problem, work);
+  } else {
+    detail::sum_tile<IsLong>(tile, *dynamic_shared<pipeline>(), problem, work);
+  }
+  band_store<decltype(tile), output_band<decltype(tile), sizeof(pipeline)>, Problem>(problem, work).store(tile);
 }
 
 }  // namespace GPUKIT_RUNTIME
 
-/// A long K has a kernel of its own, because its runs would cost the usual one registers and a few percent.
+/// A long K has a kernel of its own, because its runs would cost the usual one registers and a few percent. A
+/// scaled one always has runs.
 template <class Vendor, class Config, class Problem, bool IsLong>
 static __global__ void GPUKIT_LAUNCH_BOUNDS(Config::tile::threads, Config::blocks)
     tiled_gemm(const Problem problem, const typename Config::template scheduler<Problem> scheduler) {
@@ -81,7 +86,7 @@ template <class Vendor, class Config, class Problem>
 static void launch_tiled_config(const Problem& problem, stream_ref stream) {
   const typename Config::template scheduler<Problem> scheduler(problem);
   constexpr std::size_t shared_bytes = Config::template shared_bytes<Problem::layout_a, Problem::layout_b>;
-  constexpr bool rounds = std::is_floating_point_v<typename Problem::accumulator>;
+  constexpr bool rounds = std::is_floating_point_v<typename Problem::accumulator> && !Problem::is_scaled;
   const bool is_long =
       scheduler.longest_part() > longest_sum(Config::atom::k > 1, element_traits<typename Problem::output>::kind);
   // Beside the Hopper kernel this one seldom runs, and is not worth compiling an epilogue twice for.

@@ -4,7 +4,9 @@
 
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <gpukit/simulator/poison.hpp>
+#include <utility>
 #include <vector>
 
 namespace gpukit::detail::simulator {
@@ -21,11 +23,15 @@ class async_copy_queue {
   /// Lands every committed group but the newest `groups_left`.
   void wait(int groups_left) {
     auto copy = pending_.begin();
-    for (; copy != pending_.end() && copy->group < committed_groups_ - groups_left; ++copy) {
-      std::memset(copy->to, 0, copy->bytes);
-      if (copy->source_bytes > 0) std::memcpy(copy->to, copy->from, copy->source_bytes);
-    }
+    for (; copy != pending_.end() && copy->group < committed_groups_ - groups_left; ++copy) copy->land();
     pending_.erase(pending_.begin(), copy);
+  }
+
+  /// Takes every copy out of the queue, and returns a function that lands them.
+  [[nodiscard]] std::function<void()> hand_over() {
+    return [copies = std::exchange(pending_, {})] {
+      for (const pending_copy& copy : copies) copy.land();
+    };
   }
 
   void abandon() { pending_.clear(); }
@@ -37,6 +43,11 @@ class async_copy_queue {
     int bytes;
     int source_bytes;
     std::int64_t group;
+
+    void land() const {
+      std::memset(to, 0, bytes);
+      if (source_bytes > 0) std::memcpy(to, from, source_bytes);
+    }
   };
 
   std::vector<pending_copy> pending_;

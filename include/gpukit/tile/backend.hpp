@@ -10,13 +10,17 @@
 namespace gpukit::tile {
 inline namespace GPUKIT_RUNTIME {
 
-/// A producer warp loads by TMA, and warpgroups multiply with wgmma. Floats are rounded to TF32.
-template <class Input>
+/// A producer warp loads by TMA, and warpgroups multiply with wgmma. Floats are rounded to TF32. In a product of
+/// FP8, the bytes of B may be read as the other FP8 type.
+template <class Input, class BInput = Input>
 struct hopper_backend {
-  static_assert(detail::has_wgmma_for<Input>, "gpukit::tile: wgmma does not take this type");
+  static_assert(detail::has_wgmma_for<Input> &&
+                    (std::is_same_v<Input, BInput> || (detail::is_float8<Input> && detail::is_float8<BInput>)),
+                "gpukit::tile: wgmma does not take this type");
 
   using vendor = gpukit::vendor::nvidia;
   using input = Input;
+  using b_input = BInput;
   /// A warp holds wgmma's sums as it does those of mma.sync.
   using atom = warp::mma_sync_atom<vendor, Input>;
   using place = hopper::shared_place;

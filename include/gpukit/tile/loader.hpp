@@ -121,6 +121,15 @@ class tile_loader {
     using stored = typename Tile::value_type;
     if constexpr (Tile::is_k_major == KMajor && std::is_same_v<stored, Input>) {
       detail::store_pack(place(to, line), values);
+    } else if constexpr (Tile::is_k_major == KMajor && is_16_bit_float<stored>) {
+      constexpr int size = smaller(chunk, 8);
+      GPUKIT_UNROLL
+      for (int first = 0; first < chunk; first += size) {
+        pack<stored, size> widened{};
+        GPUKIT_UNROLL
+        for (int i = 0; i < size; ++i) widened.set(i, detail::convert<stored>(values[first + i]));
+        detail::store_pack(place(to, line, first), widened);
+      }
     } else {
       GPUKIT_UNROLL
       for (int i = 0; i < chunk; ++i) *place(to, line, i) = detail::convert<stored>(values[i]);

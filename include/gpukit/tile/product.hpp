@@ -27,7 +27,11 @@ class accumulator {
   /// The sums start at zero.
   GPUKIT_DEVICE accumulator() : warp_(unit::find_warp()) {}
 
-  /// For a first product that replaces the sums. `warp` is the thread's, as hopper::roles gives it.
+  /// `warp` is the thread's, as hopper::roles gives it.
+  GPUKIT_DEVICE explicit accumulator(unsigned warp) : warp_(warp) {}
+
+  /// For a first product that replaces the sums. ptxas keeps such registers from the kernel's start on, so a kernel can
+  /// afford this for one accumulator.
   GPUKIT_DEVICE accumulator(uninitialized tag, unsigned warp) : sums_(tag), warp_(warp) {
     if constexpr (unit::needs_first_value) sums_.fill(0);
   }

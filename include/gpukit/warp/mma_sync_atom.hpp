@@ -9,13 +9,14 @@
 namespace gpukit::warp {
 inline namespace GPUKIT_RUNTIME {
 
-/// NVIDIA's tensor cores from sm_80 on, for every type. Floats are rounded to TF32.
+/// NVIDIA's tensor cores from sm_80 on, for every type but FP8. Floats are rounded to TF32.
 /// Two instructions side by side make 16x16 of C, so that A and B load alike.
 template <class Vendor, class Input>
 struct mma_sync_atom {
   using accumulator = detail::accumulator_for<Input>;
 
-  static constexpr bool is_supported = Vendor::allows_ptx && detail::is_gemm_input<Vendor, Input>;
+  static constexpr bool is_supported =
+      Vendor::allows_ptx && detail::is_gemm_input<Vendor, Input> && !detail::is_float8<Input>;
   static constexpr int min_architecture = 80;
   static constexpr bool is_in_this_pass = detail::pass_has_architecture<min_architecture>;
   static constexpr bool copies_asynchronously = true;

@@ -3,6 +3,7 @@
 
 #include <gpukit/arch/extremes.hpp>
 #include <gpukit/compat/standard.hpp>
+#include <gpukit/element/float8.hpp>
 #include <gpukit/runtime/numeric.hpp>
 
 namespace gpukit {
@@ -11,7 +12,7 @@ inline namespace GPUKIT_RUNTIME {
 
 /// The type that arithmetic on T is done in.
 template <class T>
-using widened = std::conditional_t<is_16_bit_float<T>, float, T>;
+using widened = std::conditional_t<is_16_bit_float<T> || is_float8<T>, float, T>;
 
 /// The same, but unsigned for integers, whose overflow then wraps round instead of being undefined.
 template <class T>

@@ -1,12 +1,13 @@
-"""gpukit's products, attention, sum and timer on PyTorch's tensors. Each works in PyTorch's current stream."""
+"""gpukit's products, quantize, attention, sum and timer on PyTorch's tensors. Each works in PyTorch's current stream."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import torch
 
 from . import _native
 
-__all__ = ["Timer", "addmm", "attention", "gemm", "linear", "matmul", "plan_gemm", "sum", "swiglu"]
+__all__ = ["Timer", "addmm", "attention", "gemm", "linear", "matmul", "plan_gemm", "quantize", "scaled_mm", "sum", "swiglu"]
 
 
 def linear(
@@ -56,6 +57,28 @@ def swiglu(
         return torch.ops.gpukit.swiglu.default(x, gate_weight, up_weight)
     torch.ops.gpukit.swiglu_out.default(out, x, gate_weight, up_weight)
     return out
+
+
+def scaled_mm(
+    a: torch.Tensor,
+    b: torch.Tensor,
+    scale_a: torch.Tensor,
+    scale_b: torch.Tensor,
+    *,
+    bias: torch.Tensor | None = None,
+    out_dtype: torch.dtype = torch.bfloat16,
+    use_fast_accum: bool = False,
+) -> torch.Tensor:
+    """a @ b for FP8 or int8. Along each side, an operand has one scale, one for each element, or one for each 128."""
+    return torch.ops.gpukit.scaled_mm.default(a, b, scale_a, scale_b, bias, out_dtype, use_fast_accum)
+
+
+def quantize(
+    x: torch.Tensor, block: Sequence[int], dtype: torch.dtype = torch.float8_e4m3fn
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """The values of a matrix, and a scale for each block of (rows, columns)."""
+    values, scales = torch.ops.gpukit.quantize.default(x, list(block), dtype)
+    return values, scales
 
 
 def gemm(a: torch.Tensor, b: torch.Tensor, *, allow_tf32: bool = False) -> torch.Tensor:

@@ -27,6 +27,11 @@ GPUKIT_DEVICE void mbarrier_arrive_expect_tx(shared_address barrier, int bytes) 
   asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes) : "memory");
 }
 
+/// The barrier's phase does not end before the cp.async copies that this thread has started.
+GPUKIT_DEVICE void mbarrier_expect_async_copies(shared_address barrier) {
+  asm volatile("cp.async.mbarrier.arrive.shared::cta.b64 [%0];" ::"r"(barrier) : "memory");
+}
+
 /// Waits until the phase of the given parity has ended. On a new barrier, parity 1 counts as ended.
 GPUKIT_DEVICE void mbarrier_wait(shared_address barrier, int parity) {
   asm volatile(

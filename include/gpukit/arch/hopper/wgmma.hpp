@@ -41,7 +41,7 @@ inline constexpr bool wgmma_needs_first_value = true;
 
 /// With `wgmma<Columns>::start<Input, AIsKMajor, BIsKMajor, Depth>(sums, a, b, keep)`, a warpgroup starts
 /// sums = A·B + (keep ? sums : 0) for 64 rows and 128 bytes of K. Only 16-bit operands may be other than K-major, and
-/// the panels of those have `Depth` swizzle rows.
+/// the panels of those have `Depth` swizzle rows. A fifth parameter gives B the other FP8 type.
 /// Sum i of lane l in warp w is at row 16 w + l / 4 + 8 (i / 2 % 2), column 8 (i / 4) + 2 (l % 4) + i % 2.
 ///
 /// An instruction takes 32 bytes of K, so there are four. From one to the next, a descriptor moves on by 32 bytes if
@@ -58,13 +58,13 @@ template <int Columns>
 struct wgmma {
   static_assert(Columns >= 32 && Columns <= 256 && Columns % 16 == 0);
 
-  template <class Input, bool AIsKMajor, bool BIsKMajor, int Depth = 64>
+  template <class Input, bool AIsKMajor, bool BIsKMajor, int Depth = 64, class BInput = Input>
   static void start(accumulator_for<Input>* sums, descriptor_address a, descriptor_address b, bool keep,
                     simulator::source_location where = simulator::source_location::current()) {
     for (int quarter = 0; quarter < 4; ++quarter, a += AIsKMajor ? 2 : 128, b += BIsKMajor ? 2 : 128) {
-      wgmma_mma_async<Input, !AIsKMajor, !BIsKMajor>(Columns, sums, high | low_descriptor_word<AIsKMajor, Depth>(a),
-                                                     high | low_descriptor_word<BIsKMajor, Depth>(b),
-                                                     keep || quarter > 0, where);
+      wgmma_mma_async<Input, !AIsKMajor, !BIsKMajor, BInput>(
+          Columns, sums, high | low_descriptor_word<AIsKMajor, Depth>(a),
+          high | low_descriptor_word<BIsKMajor, Depth>(b), keep || quarter > 0, where);
     }
   }
 
@@ -134,16 +134,25 @@ GPUKIT_DEVICE void pin_register(std::int32_t& sum) { asm volatile("" : "+r"(sum)
 #define GPUKIT_WGMMA(columns, i, j, k, l, m, n, o)                                                            \
   template <>                                                                                                 \
   struct wgmma<columns> {                                                                                     \
-    template <class Input, bool AIsKMajor, bool BIsKMajor, int Depth = 64>                                    \
+    template <class Input, bool AIsKMajor, bool BIsKMajor, int Depth = 64, class BInput = Input>              \
     GPUKIT_DEVICE static void start(accumulator_for<Input>* sums, descriptor_address a, descriptor_address b, \
                                     bool keep) {                                                              \
       constexpr element_kind kind = element_traits<Input>::kind;                                              \
+      [[maybe_unused]] constexpr element_kind b_kind = element_traits<BInput>::kind;                          \
       if constexpr (kind == element_kind::float16) {                                                          \
         GPUKIT_WGMMA_STEP(#columns "k16.f32.f16.f16", "+f", ", 1, 1, %" #l ", %" #m, i, j, k, l, m);          \
       } else if constexpr (kind == element_kind::bfloat16) {                                                  \
         GPUKIT_WGMMA_STEP(#columns "k16.f32.bf16.bf16", "+f", ", 1, 1, %" #l ", %" #m, i, j, k, l, m);        \
       } else if constexpr (kind == element_kind::float32) {                                                   \
         GPUKIT_WGMMA_STEP(#columns "k8.f32.tf32.tf32", "+f", ", 1, 1", i, j, k, l, m);                        \
+      } else if constexpr (kind == element_kind::e4m3 && b_kind == element_kind::e4m3) {                      \
+        GPUKIT_WGMMA_STEP(#columns "k32.f32.e4m3.e4m3", "+f", ", 1, 1", i, j, k, l, m);                       \
+      } else if constexpr (kind == element_kind::e4m3 && b_kind == element_kind::e5m2) {                      \
+        GPUKIT_WGMMA_STEP(#columns "k32.f32.e4m3.e5m2", "+f", ", 1, 1", i, j, k, l, m);                       \
+      } else if constexpr (kind == element_kind::e5m2 && b_kind == element_kind::e4m3) {                      \
+        GPUKIT_WGMMA_STEP(#columns "k32.f32.e5m2.e4m3", "+f", ", 1, 1", i, j, k, l, m);                       \
+      } else if constexpr (kind == element_kind::e5m2 && b_kind == element_kind::e5m2) {                      \
+        GPUKIT_WGMMA_STEP(#columns "k32.f32.e5m2.e5m2", "+f", ", 1, 1", i, j, k, l, m);                       \
       } else {                                                                                                \
         static_assert(kind == element_kind::int8, "gpukit: wgmma does not take this type");                   \
         GPUKIT_WGMMA_STEP(#columns "k32.s32.s8.s8", "+r", "", i, j, k, l, m);                                 \

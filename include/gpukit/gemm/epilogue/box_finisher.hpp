@@ -47,7 +47,7 @@ class box_finisher {
 
  public:
   static constexpr int max_columns = Config::tile().max_n / result::products;
-  using writer = box_writer<output, max_columns, !Config::tile().borrows_registers()>;
+  using writer = box_writer<output, max_columns, !Config::tile().borrows_registers(), Config::tile().is_scaled ? 4 : 2>;
   /// A lane's elements of a box.
   static constexpr int box_size = writer::columns / 2;
   static constexpr int sums_per_box = box_size * result::products;
@@ -55,7 +55,8 @@ class box_finisher {
   GPUKIT_DEVICE box_finisher(const typename Config::arguments& given, const block_memory& memory, unsigned warp)
       : given_(given),
         writer_(given.result.d, memory.buffer(warp)),
-        reader_(given.c_map, memory.buffer(Config::roles::consumer_warps + warp), memory.own_barrier(warp)) {}
+        reader_(given.c_map, memory.buffer(warp) - Config::roles::consumer_warps * subtile_bytes,
+                memory.own_barrier(warp)) {}
 
   /// The boxes in a warp tile. An epilogue must not see columns that are not stored, so it gets only whole ones.
   [[nodiscard]] GPUKIT_DEVICE int boxes() const {
@@ -100,14 +101,14 @@ class box_finisher {
 
   /// Finishes a box into the buffer. More `Parts` take fewer registers, and fewer hide more latency. Beside its sums, a
   /// gate has registers for only a quarter.
-  template <beta_is Beta, int Parts = 1, class Sum, class HeldC>
+  template <beta_is Beta, int Parts = 1, bool AlphaIsOne = false, class Sum, class HeldC>
   GPUKIT_DEVICE void stage_sums(int index, const Sum* sums, HeldC held_c) {
     constexpr int parts = result::is_gated ? 4 : Parts;
     GPUKIT_UNROLL
     for (int number = 0; number < parts; ++number) {
       sum part[sums_per_box / parts];
       hopper::copy_registers<sums_per_box / parts>(sums + number * (sums_per_box / parts), part);
-      stage<writer::words / parts>(finish<Beta, parts>(index, part, held_c, number).words,
+      stage<writer::words / parts>(finish<Beta, parts, AlphaIsOne>(index, part, held_c, number).words,
                                    number * (writer::words / parts));
     }
   }
@@ -118,19 +119,27 @@ class box_finisher {
     send(index);
   }
 
+  /// Calls `use(index, its sums)` for the warp tile's boxes from `first`, which is no less than `First`, up to `End`.
+  /// It is a loop, so the code of `use` exists once.
+  template <int First, int End, class Use>
+  GPUKIT_DEVICE void for_each_box(int first, const sum* sums, const Use& use) const {
+    GPUKIT_NO_UNROLL
+    for (int index = first; index < smaller(boxes(), End); ++index) {
+      sum chosen[sums_per_box];
+      tile::hopper::with_width<First, End - 1, 1>(index, [&](auto constant) {
+        hopper::copy_registers<sums_per_box>(sums + decltype(constant)::value * sums_per_box, chosen);
+      });
+      use(index, chosen);
+    }
+  }
+
   /// Stores the warp tile's boxes from `First` up to `End`. Each copy of an epilogue costs its user compile time, so
   /// there this is a loop.
   template <beta_is Beta, int First, int End>
   GPUKIT_DEVICE void store_boxes(const sum* sums) {
     if constexpr (result::has_epilogue && !result::is_gated) {
-      GPUKIT_NO_UNROLL
-      for (int index = First; index < smaller(boxes(), End); ++index) {
-        sum chosen[sums_per_box];
-        tile::hopper::with_width<First, End - 1, 1>(index, [&](auto constant) {
-          hopper::copy_registers<sums_per_box>(sums + decltype(constant)::value * sums_per_box, chosen);
-        });
-        store<Beta>(index, chosen, nullptr);
-      }
+      for_each_box<First, End>(
+          First, sums, [&](int index, const sum* chosen) GPUKIT_INLINED { store<Beta>(index, chosen, nullptr); });
     } else {
       GPUKIT_UNROLL
       for (int index = First; index < End && has_box(index); ++index) {
@@ -158,6 +167,15 @@ class box_finisher {
 
   GPUKIT_DEVICE void send_in_background(int index) {
     writer_.send_in_background(index, given_.output.streams, given_.d_map, given_.memory);
+  }
+
+  /// By TMA if it can.
+  GPUKIT_DEVICE void send_any(int index) {
+    if (is_whole(index)) {
+      send_in_background(index);
+    } else {
+      send(index);
+    }
   }
 
  private:

@@ -96,17 +96,11 @@ class box_store {
   /// Takes the columns that count_takeable gave. They leave at once if there are no steps to hide them behind.
   GPUKIT_DEVICE void take(const sum* sums, const work_tile& tile, int columns) {
     if (columns == 0) return;
-    const bool holds = can_hold && !tile.is_last && tile.steps.count > 1;
-    if (!holds || holds_sums) release_buffers(tile);
-    detail::with_kind_of_beta(given_.result, [&](auto beta) GPUKIT_INLINED {
-      if constexpr (!can_hold) {
-        finisher_.template store_boxes<decltype(beta)::value, 0, max_boxes>(sums);
-      } else if constexpr (holds_sums) {
-        take_in_halves<decltype(beta)::value>(sums, holds);
-      } else {
-        take_as_results<decltype(beta)::value>(sums, holds);
-      }
-    });
+    if constexpr (uses_tma && !can_hold) {
+      take_into_buffers(sums, tile);
+    } else {
+      take_into_registers(sums, tile);
+    }
   }
 
   /// Calls `store()`, in which another path has the warp's buffer and the spare registers. It comes before `take`.
@@ -146,6 +140,7 @@ class box_store {
   static constexpr int sums_per_box = finisher::sums_per_box;
   static constexpr int max_boxes = writer::max_boxes;
 
+  static constexpr bool uses_tma = Config::tile().stores_in_background();
   /// The spare registers hold a whole warp tile of 16-bit results. With 32-bit results, or a gate or an epilogue that
   /// takes long, half of the boxes leave at once and the sums of the others wait as they are. Each slot of those
   /// registers holds one such box, and later C's box with the slot's number.
@@ -203,7 +198,7 @@ class box_store {
 
   /// TMA must be done with the warp's buffers before they are used in another way, and before the block exits.
   GPUKIT_DEVICE static void release_buffers(const work_tile& tile) {
-    if (can_hold && !tile.is_first) writer::release_buffers();
+    if (uses_tma && !tile.is_first) writer::release_buffers();
   }
 
   /// Unpinned, the values would be set before the branch that leads here, in a second set of registers beside C.
@@ -275,6 +270,44 @@ class box_store {
     forget();
   }
 
+  GPUKIT_DEVICE void take_into_registers(const sum* sums, const work_tile& tile) {
+    const bool holds = can_hold && !tile.is_last && tile.steps.count > 1;
+    if (!holds || holds_sums) release_buffers(tile);
+    detail::with_kind_of_beta(given_.result, [&](auto beta) GPUKIT_INLINED {
+      if constexpr (!can_hold) {
+        finisher_.template store_boxes<decltype(beta)::value, 0, max_boxes>(sums);
+      } else if constexpr (holds_sums) {
+        take_in_halves<decltype(beta)::value>(sums, holds);
+      } else {
+        take_as_results<decltype(beta)::value>(sums, holds);
+      }
+    });
+  }
+
+  /// Without spare registers, the results wait for TMA in the warp's buffers. The usual case has straight code.
+  GPUKIT_DEVICE void take_into_buffers(const sum* sums, const work_tile& tile) {
+    int first = 0;
+    if constexpr (!result::has_epilogue && !result::is_gated) {
+      if (given_.result.alpha == 1 && !reads_c() && tile.rows.has_all(first_row_, warp_tile_rows) &&
+          tile.columns.begin == 0) {
+        const int whole = tile.columns.end / writer::columns;
+        GPUKIT_UNROLL
+        for (int index = 0; index < max_boxes && index < whole; ++index) {
+          finisher_.release_buffer();
+          finisher_.template stage_sums<beta_is::zero, 1, true>(index, sums + index * sums_per_box, nullptr);
+          finisher_.send_in_background(index);
+        }
+        first = whole;
+      }
+    }
+    finisher_.template for_each_box<0, max_boxes>(first, sums, [&](int index, const sum* chosen) GPUKIT_INLINED {
+      finisher_.release_buffer();
+      finisher_.template stage_sums<beta_is::unknown, 2>(index, chosen, nullptr);
+      finisher_.send_any(index);
+    });
+    if (tile.is_last) writer::release_buffers();
+  }
+
   GPUKIT_DEVICE void store_next() {
     finisher_.release_buffer();
     if constexpr (holds_sums) {
@@ -284,12 +317,7 @@ class box_store {
     } else {
       tile::hopper::with_constant<slot_count>(next_store_, [&](int slot) { finisher_.stage(held(slot)); });
     }
-    if (finisher_.is_whole(next_store_)) {
-      finisher_.send_in_background(next_store_);
-    } else {
-      finisher_.send(next_store_);
-    }
-    ++next_store_;
+    finisher_.send_any(next_store_++);
   }
 
   const typename Config::arguments& given_;

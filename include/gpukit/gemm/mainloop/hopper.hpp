@@ -107,15 +107,21 @@ GPUKIT_DEVICE void with_shared_tiles(const typename Config::arguments& given, co
   });
 }
 
+/// A warpgroup that has none of the tile's own rows only releases the stages.
+template <class Config>
+GPUKIT_DEVICE bool is_idle(const work_tile& tile, int group) {
+  return Config::roles::consumer_groups > 1 && !tile.rows.has_any(group * group_rows, group_rows);
+}
+
 /// The consumers' half. It returns when the tile's last product has started, with its stage still held. Between steps
 /// it lets the epilogue store what is left of the tile before, and load this tile's C; the warpgroups take turns at
-/// that, so one keeps the tensor cores busy. A warpgroup that has none of the tile's own rows only releases the stages.
+/// that, so one keeps the tensor cores busy.
 template <class Config, class Epilogue>
 GPUKIT_DEVICE void start_steps(const typename Config::arguments& given, typename Config::accumulator& sums,
                                consumer<typename Config::roles>& ring, Epilogue& epilogue, const work_tile& tile,
                                int group) {
   using block = typename Config::block;
-  const bool is_idle = Config::roles::consumer_groups > 1 && !tile.rows.has_any(group * group_rows, group_rows);
+  const bool is_idle = hopper::is_idle<Config>(tile, group);
   const int steps = tile.steps.count;
   int step = 0;
   const auto run_steps_before = [&](int end, const auto& multiply) {

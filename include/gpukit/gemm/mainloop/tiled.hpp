@@ -34,36 +34,40 @@ class run_totals {
   volatile sum totals_[Tile::m * Tile::n / Tile::threads];  // volatile keeps them out of registers
 };
 
+/// Adds the products for `length` of K, from `first` on.
+template <class Tile, class Pipeline, class Problem>
+GPUKIT_DEVICE void multiply_run(Tile& tile, Pipeline& memory, const Problem& problem, const tiled_work& work,
+                                std::int64_t first, std::int64_t length) {
+  const auto part_of = [&](auto view, std::int64_t row, std::int64_t column, std::int64_t rows, std::int64_t columns) {
+    view.data += view.offset(0, 0, work.inner_batch, work.outer_batch);
+    return gpukit::submatrix(view, row, column, rows, columns);
+  };
+  const auto b_of = [&](int product) {
+    return part_of(problem.b_of(product), first, work.corner.column, length, problem.n() - work.corner.column);
+  };
+  const auto a = part_of(problem.a, work.corner.row, first, problem.m() - work.corner.row, length);
+  if constexpr (Problem::is_gated) {
+    tile.multiply_add(a, b_of(0), b_of(1).data, memory);
+  } else {
+    tile.multiply_add(a, b_of(0), memory);
+  }
+}
+
 /// `IsLong` says that the work may be deeper than longest_sum.
 template <bool IsLong, class Tile, class Pipeline, class Problem>
 GPUKIT_DEVICE void sum_tile(Tile& tile, Pipeline& memory, const Problem& problem, const tiled_work& work) {
-  const auto multiply = [&](std::int64_t first, std::int64_t length) {
-    const auto part_of = [&](auto view, std::int64_t row, std::int64_t column, std::int64_t rows,
-                             std::int64_t columns) {
-      view.data += view.offset(0, 0, work.inner_batch, work.outer_batch);
-      return gpukit::submatrix(view, row, column, rows, columns);
-    };
-    const auto b_of = [&](int product) {
-      return part_of(problem.b_of(product), first, work.corner.column, length, problem.n() - work.corner.column);
-    };
-    const auto a = part_of(problem.a, work.corner.row, first, problem.m() - work.corner.row, length);
-    if constexpr (Problem::is_gated) {
-      tile.multiply_add(a, b_of(0), b_of(1).data, memory);
-    } else {
-      tile.multiply_add(a, b_of(0), memory);
-    }
-  };
   if constexpr (IsLong) {
     run_totals<Tile> totals;
     const bool has_runs = work.depth > totals.run_length;
     GPUKIT_NO_UNROLL
     for (std::int64_t done = 0; done < work.depth; done += totals.run_length) {
-      multiply(work.first_k + done, smaller(work.depth - done, totals.run_length));
+      detail::multiply_run(tile, memory, problem, work, work.first_k + done,
+                           smaller(work.depth - done, totals.run_length));
       if (has_runs) totals.take(tile, done == 0);
     }
     if (has_runs) totals.give_back(tile);
   } else if (work.depth > 0) {  // else A and B may be null
-    multiply(work.first_k, work.depth);
+    detail::multiply_run(tile, memory, problem, work, work.first_k, work.depth);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <gpukit/gemm/problem/batch_levels.hpp>
+#include <gpukit/gemm/problem/scaling.hpp>
 #include <gpukit/gemm/problem/tile_config.hpp>
 #include <gpukit/matrix/view.hpp>
 #include <gpukit/runtime/numeric.hpp>
@@ -59,7 +60,9 @@ struct gemm_description {
   bool has_epilogue = false;
   /// 2 if B is gated.
   int products = 1;
+  summing sums = summing::unscaled;
 
+  [[nodiscard]] bool is_scaled() const { return sums != summing::unscaled; }
   [[nodiscard]] int input_bytes() const { return description_of(input).bytes; }
   [[nodiscard]] int output_bytes() const { return description_of(output).bytes; }
   [[nodiscard]] int accumulator_bytes() const { return description_of(description_of(input).accumulator).bytes; }
@@ -72,7 +75,7 @@ struct gemm_description {
     return m == other.m && n == other.n && k == other.k && batches == other.batches && input == other.input &&
            output == other.output && a == other.a && b == other.b && c_alignment == other.c_alignment &&
            allows_tf32 == other.allows_tf32 && scratch_limit == other.scratch_limit && reads_c == other.reads_c &&
-           has_epilogue == other.has_epilogue && products == other.products;
+           has_epilogue == other.has_epilogue && products == other.products && sums == other.sums;
   }
 };
 
@@ -111,7 +114,8 @@ gemm_description describe(const Problem& problem, bool allows_tf32 = false, std:
           scratch_limit,
           problem.reads_c(),
           Problem::has_epilogue,
-          Problem::products};
+          Problem::products,
+          detail::summing_for(problem.scaling)};
 }
 
 }  // namespace gpukit::detail

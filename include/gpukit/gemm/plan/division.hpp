@@ -13,9 +13,11 @@ inline std::int64_t count_steps(const gemm_description& gemm) {
   return ceil_div(gemm.k * gemm.input_bytes(), swizzle_row_bytes);
 }
 
-/// A tile's width is a multiple of this. The gate's half of a tile ends with a whole panel, unless it is K-major.
+/// A tile's width is a multiple of this. The gate's half of a tile ends with a whole panel, unless it is K-major, and
+/// with a whole group of scales.
 inline int width_grain(const gemm_description& gemm) {
   const bool has_panels = !is_k_major_for_hopper(gemm.b.is_k_major, gemm.input);
+  if (gemm.is_scaled()) return gemm.products * scale_group;
   return gemm.products > 1 && has_panels ? gemm.products * panel_width : tile_grain;
 }
 
@@ -36,10 +38,11 @@ struct work_division {
         wave_size(device.clusters.at(cluster_size)),
         reads_boxes(gemm.reads_c && parts == 1 && gemm.c_alignment >= 16) {
     // A lone warpgroup leaves its SM idle between tiles, which a second block makes up for. With many long
-    // tiles there is little to make up, and twice as many streams slow device memory down. A gate's kernel has too many
-    // registers for a second block.
+    // tiles there is little to make up, and twice as many streams slow device memory down. A kernel with a gate or
+    // scales has too many registers for a second block.
     constexpr int few_steps = 16;
-    const bool can_share_sm = plan.tile_m <= group_rows && gemm.products == 1 && cluster_size == 1 && tiles > wave_size;
+    const bool can_share_sm =
+        plan.tile_m <= group_rows && gemm.products == 1 && !gemm.is_scaled() && cluster_size == 1 && tiles > wave_size;
     has_two_blocks_per_sm = can_share_sm && (tiles <= 2 * wave_size || steps <= few_steps * std::int64_t{parts});
   }
 

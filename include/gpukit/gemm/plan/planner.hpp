@@ -166,7 +166,13 @@ class planner {
     if (larger(larger(gemm_.m, gemm_.n), gemm_.k) > longest_side) return "TMA's limit for a side is just under 2^31";
     if (plan.tile_m % hopper::tile_grain != 0 || plan.tile_n % hopper::tile_grain != 0)
       return "a tile's sides are multiples of 16";
-    if (plan.tile_n % hopper::width_grain(gemm_) != 0) return "a gated B that is row-major needs a width of 128 or 256";
+    if (plan.tile_n % hopper::width_grain(gemm_) != 0) {
+      return gemm_.is_scaled() ? "a gated B with scales needs a width that is a multiple of 32"
+                               : "a gated B that is row-major needs a width of 128 or 256";
+    }
+    if (gemm_.sums == summing::irregular) {
+      return "it takes scales for 1 or a multiple of 16 rows or columns, and for a multiple of 128 along K";
+    }
     const std::int64_t multicast = std::int64_t{plan.cluster_m} * plan.cluster_n;
     if ((multicast & (multicast - 1)) != 0 || multicast * plan.cluster_split > hopper::max_cluster_size)
       return "a cluster has up to 8 blocks, and a power of two of them along M and N";

@@ -1,8 +1,8 @@
 // A B that is two matrices, whose products are combined element by element before anything is stored.
 #pragma once
 
-#include <cstdint>
 #include <gpukit/gemm/problem/epilogues.hpp>
+#include <gpukit/matrix/scaled.hpp>
 #include <gpukit/matrix/view.hpp>
 #include <type_traits>
 
@@ -20,30 +20,33 @@ struct swiglu {
 }  // namespace op
 
 /// As the B of a GEMM, this makes function(A·gate, A·up) take the place of A·B.
-template <class T, layout Layout, class Gate = op::swiglu>
+template <class View, class Gate = op::swiglu>
 struct gated_view {
-  using value_type = T;
+  using value_type = typename View::value_type;
 
-  matrix_view<const T, Layout> gate;
-  matrix_view<const T, Layout> up;
+  View gate;
+  View up;
   Gate function;
 };
 
-/// The two views have equal shapes and strides. `function` is a device functor of (gate's sum, up's sum).
-template <class T, layout Layout, class Up, layout UpLayout, class Gate = op::swiglu>
-gated_view<std::remove_const_t<T>, Layout, Gate> gated(matrix_view<T, Layout> gate, matrix_view<Up, UpLayout> up,
-                                                       Gate function = {}) {
-  constexpr bool are_alike = std::is_same_v<const T, const Up> && Layout == UpLayout;
-  static_assert(are_alike, "gpukit::gated: gate and up need the same element type and the same layout");
+/// The two views, which may be scaled ones, have equal shapes and strides. `function` is a device functor of (gate's
+/// sum, up's sum).
+template <class View, class Up, class Gate = op::swiglu>
+auto gated(const View& gate, const Up& up, Gate function = {}) {
+  using view = decltype(gate.as_const());
+  constexpr bool are_alike = std::is_same_v<view, decltype(up.as_const())>;
+  static_assert(are_alike,
+                "gpukit::gated: gate and up need the same element type and the same layout, and scales of the same "
+                "kind and layout");
   if constexpr (are_alike) {
-    return {gate, up, function};
+    return gated_view<view, Gate>{gate.as_const(), up.as_const(), function};
   } else {
-    return {gate, gate, function};
+    return gated_view<view, Gate>{gate.as_const(), gate.as_const(), function};
   }
 }
 
-template <class T, layout Layout, class Gate, class... CountsAndStrides>
-gated_view<T, Layout, Gate> batched(const gated_view<T, Layout, Gate>& first, CountsAndStrides... levels) {
+template <class View, class Gate, class... CountsAndStrides>
+gated_view<View, Gate> batched(const gated_view<View, Gate>& first, CountsAndStrides... levels) {
   return {gpukit::batched(first.gate, levels...), gpukit::batched(first.up, levels...), first.function};
 }
 
@@ -52,13 +55,13 @@ namespace detail {
 struct no_gate {};
 
 /// Any B as a gated one, so that one piece of code checks both kinds.
-template <class T, layout Layout>
-gated_view<std::remove_const_t<T>, Layout, no_gate> as_gated(const matrix_view<T, Layout>& b) {
-  return {b, b, {}};
+template <class View>
+auto as_gated(const View& b) {
+  return gpukit::gated(b, b, no_gate{});
 }
 
-template <class T, layout Layout, class Gate>
-gated_view<T, Layout, Gate> as_gated(const gated_view<T, Layout, Gate>& b) {
+template <class View, class Gate>
+gated_view<View, Gate> as_gated(const gated_view<View, Gate>& b) {
   return b;
 }
 

@@ -7,6 +7,7 @@
 #include <gpukit/gemm/problem/batch_levels.hpp>
 #include <gpukit/gemm/problem/epilogues.hpp>
 #include <gpukit/gemm/problem/gate.hpp>
+#include <gpukit/gemm/problem/scaling.hpp>
 #include <gpukit/matrix/view.hpp>
 #include <gpukit/runtime/non_finite.hpp>
 #include <gpukit/runtime/numeric.hpp>
@@ -76,9 +77,12 @@ struct gemm_result {
 };
 
 /// A level of batches that shares an operand has a count of 1 and a stride of 0 in that operand.
-template <class Input, layout LayoutA, layout LayoutB, class Result>
+template <class Input, layout LayoutA, layout LayoutB, class Result, class Scaling = no_scaling<Input>>
 struct gemm_problem : Result {
   using input = Input;
+  using b_input = typename Scaling::b_input;
+  using scaling_type = Scaling;
+  static constexpr bool is_scaled = Scaling::is_scaled;
   using result = Result;
   static constexpr layout layout_a = LayoutA;
   static constexpr layout layout_b = LayoutB;
@@ -86,15 +90,16 @@ struct gemm_problem : Result {
   [[nodiscard]] GPUKIT_HOST_DEVICE std::int64_t k() const { return a.columns; }
 
   /// The B of one of the products: for a gated B, first the gate and then up.
-  [[nodiscard]] GPUKIT_HOST_DEVICE matrix_view<const Input, LayoutB> b_of(int product) const {
-    matrix_view<const Input, LayoutB> view = b;
+  [[nodiscard]] GPUKIT_HOST_DEVICE matrix_view<const b_input, LayoutB> b_of(int product) const {
+    matrix_view<const b_input, LayoutB> view = b;
     if (product > 0) view.data = up;
     return view;
   }
 
   matrix_view<const Input, LayoutA> a;
-  matrix_view<const Input, LayoutB> b;
-  const Input* up = nullptr;
+  matrix_view<const b_input, LayoutB> b;
+  const b_input* up = nullptr;
+  Scaling scaling = {};
 };
 
 }  // namespace gpukit::detail

@@ -29,9 +29,6 @@ constexpr bool serves_every_layout(bool has_epilogue, int products, int input_by
   return has_epilogue && products == 1 && input_bytes == 2;
 }
 
-/// One producer loads A, and one loads the B of each product.
-GPUKIT_HOST_DEVICE constexpr int count_producers(int products) { return 1 + products; }
-
 /// The most shared memory for each of two blocks on an SM.
 inline constexpr int half_sm_shared_bytes = 115712;
 
@@ -40,6 +37,8 @@ struct tile_config {
   int m;
   int min_n;
   int max_n;
+  /// For 8-bit operands with scales.
+  bool is_scaled = false;
 
   [[nodiscard]] constexpr bool runs(int rows, int columns) const {
     return round_up(rows, group_rows) == m && min_n <= columns && columns <= max_n;
@@ -48,27 +47,37 @@ struct tile_config {
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int consumer_groups() const { return m / group_rows; }
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int consumer_warps() const { return m / warp_tile_rows; }
 
-  /// Whether a tile's results wait in registers while the next is summed. Larger tiles have none to spare. Smaller ones
-  /// gain nothing, since their loads set the pace and go on meanwhile, and the code for it would slow their start.
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool holds_results() const { return m == 128 && max_n > 128; }
+  /// Whether TMA stores a tile's results while the next is summed. Smaller tiles gain nothing, since their loads set
+  /// the pace and go on meanwhile, and the code for it would slow their start.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool stores_in_background() const { return m == 128 && max_n > 128; }
+  /// Whether those results wait in registers. Larger tiles have none to spare, and nor have scaled ones.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool holds_results() const { return stores_in_background() && !is_scaled; }
+
+  /// A stage starts with this much for scales: a float for each row and column, up to the alignment of a tile.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int scale_bytes() const {
+    return is_scaled ? round_up(4 * (m + max_n), tile_alignment) : 0;
+  }
 
   /// Whether the consumers need registers from the producer, which must then be a whole warpgroup.
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool borrows_registers() const { return m * max_n > 128 * 128; }
+
+  /// One producer loads A, one the B of each product, and one the scales.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int producers(int products) const { return 1 + products + int{is_scaled}; }
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int threads(int products) const {
-    return count_threads(m, count_producers(products), borrows_registers());
+    return count_threads(m, producers(products), borrows_registers());
   }
 };
 
 /// Each config costs every user compile time, so the rarer input types and gates get fewer. Without setmaxnreg, the
 /// configs that borrow registers would spill.
-template <class Input, bool IsGated = false, bool HasSetmaxnreg = has_setmaxnreg>
+template <class Input, bool IsGated = false, bool IsScaled = false, bool HasSetmaxnreg = has_setmaxnreg>
 constexpr auto tile_configs() {
   if constexpr (!HasSetmaxnreg) {
-    return std::array<tile_config, 2>{{{64, 32, 128}, {128, 32, 128}}};
+    return std::array<tile_config, 2>{{{64, 32, 128, IsScaled}, {128, 32, 128, IsScaled}}};
   } else if constexpr (is_16_bit_float<Input> && !IsGated) {
     return std::array<tile_config, 4>{{{64, 32, 128}, {128, 32, 128}, {128, 144, 256}, {192, 112, 192}}};
   } else {
-    return std::array<tile_config, 3>{{{64, 32, 128}, {128, 32, 128}, {128, 144, 256}}};
+    return std::array<tile_config, 3>{{{64, 32, 128, IsScaled}, {128, 32, 128, IsScaled}, {128, 144, 256, IsScaled}}};
   }
 }
 
@@ -93,16 +102,17 @@ struct operand_extent {
 };
 
 /// The stages come first. Behind them is the split-K buffer, which receives the partial sums of the cluster's other
-/// blocks. Or there is a buffer for each warp's results, then one for its C if it `reads_boxes`, then perhaps a second
-/// for its results.
+/// blocks. Or there is a buffer for each warp's C if it `reads_boxes`, and then one or more for its results.
 struct shared_memory_plan : memory_plan {
   constexpr shared_memory_plan(tile_config config, operand_extent a, operand_extent b, int cluster_split,
                                int total_bytes, bool reads_boxes = false)
-      : b_offset(a.stage_bytes()) {
+      : b_offset(config.scale_bytes() + a.stage_bytes()) {
     stage_bytes = b_offset + b.stage_bytes();
     const int usable_shared_bytes = total_bytes - barrier_area_bytes - tile_alignment;
     // wgmma reads whole tiles, so past the end of a stage that holds less. There must be memory for it to read.
-    const int overrun = larger(config.m * swizzle_row_bytes, b_offset + config.max_n * swizzle_row_bytes) - stage_bytes;
+    const int overrun =
+        larger(config.scale_bytes() + config.m * swizzle_row_bytes, b_offset + config.max_n * swizzle_row_bytes) -
+        stage_bytes;
     const auto stages_beside = [&](int bytes) {
       return smaller((usable_shared_bytes - larger(bytes, overrun)) / stage_bytes, max_stages);
     };
@@ -113,12 +123,15 @@ struct shared_memory_plan : memory_plan {
       stages = stages_beside(buffer_reuses_stages ? 0 : round_up(subtiles, cluster_split) * subtile_bytes);
     } else {
       const int slot = config.consumer_warps() * subtile_bytes;
-      const int needed = reads_boxes ? 2 * slot : slot;
-      const bool costs_a_stage = stages_beside(needed + slot) < smaller(stages_beside(needed), 5);
-      second_buffer = config.holds_results() && !costs_a_stage ? needed : 0;
-      stages = stages_beside(larger(needed, second_buffer + slot));
+      const auto stages_with = [&](int count) { return stages_beside((count + int{reads_boxes}) * slot); };
+      if (config.holds_results() && stages_with(2) >= smaller(stages_with(1), 5)) buffers = 2;
+      // Results that are not held must all find room at once, or the tensor cores wait for the stores.
+      if (config.stores_in_background() && config.is_scaled) buffers = stages_with(4) >= 3 ? 4 : 2;
+      buffer_stride = buffers > 1 ? slot : 0;
+      stages = stages_with(buffers);
     }
-    buffer_offset = buffer_reuses_stages ? 0 : stages * stage_bytes;
+    buffer_offset =
+        buffer_reuses_stages ? 0 : stages * stage_bytes + (reads_boxes ? config.consumer_warps() * subtile_bytes : 0);
   }
 
   int b_offset;

@@ -5,6 +5,8 @@
 #include <gpukit/gemm/problem/batch_levels.hpp>
 #include <gpukit/gemm/problem/gate.hpp>
 #include <gpukit/matrix/checks.hpp>
+#include <gpukit/matrix/scale_table.hpp>
+#include <tuple>
 #include <type_traits>
 
 namespace gpukit::detail {
@@ -27,6 +29,16 @@ bool is_in_place(const C& c, const D& d) {
   return c.data == d.data && detail::are_spaced_alike(c, d);
 }
 
+/// References to the views that make up an operand.
+template <class Operand>
+auto parts_of(Operand& operand) {
+  if constexpr (is_scaled<Operand>) {
+    return std::tie(operand.values, operand.scales);
+  } else {
+    return std::tie(operand);
+  }
+}
+
 /// A call's views once they have passed their checks, all with the same levels of batches.
 template <class A, class B, class C, class D>
 struct gemm_views {
@@ -40,20 +52,31 @@ struct gemm_views {
     detail::check_batches_are_apart("gemm", output_name, d);
     check_shapes();
 
-    const batch_levels levels(output_name, d, a, b.gate, c);
+    const auto inputs =
+        std::tuple_cat(detail::parts_of(a), detail::parts_of(b.gate), detail::parts_of(b.up), std::tie(c));
+    const auto levels =
+        std::apply([&](const auto&... views) { return batch_levels(output_name, d, views...); }, inputs);
     for_each_input([&](const char* name, auto& view) { view = levels.spread(name, view); });
+    if constexpr (!is_gated) b.up = b.gate;
     c = levels.spread("C", c);
     d = levels.spread(output_name, d);
-    detail::merge_levels(a, b.gate, b.up, c, d);
+    std::apply([&](auto&... views) { detail::merge_levels(d, views...); }, inputs);
     check_output_is_apart();
   }
 
+  /// Calls `visit(name, view)` for A, B and their scales.
   template <class Visit>
   void for_each_input(const Visit& visit) {
-    visit("A", a);
-    visit(is_gated ? "the gate" : "B", b.gate);
-    visit("up", b.up);
+    const auto visit_parts = [&](const char* name, [[maybe_unused]] const char* scales_name, auto& operand) {
+      visit(name, detail::values_of(operand));
+      if constexpr (is_scaled<std::decay_t<decltype(operand)>>) visit(scales_name, operand.scales);
+    };
+    visit_parts("A", "the view of A's scales", a);
+    visit_parts(b_name, is_gated ? "the view of the gate's scales" : "the view of B's scales", b.gate);
+    if constexpr (is_gated) visit_parts("up", "the view of up's scales", b.up);
   }
+
+  static constexpr const char* b_name = is_gated ? "the gate" : "B";
 
   A a;
   B b;
@@ -63,21 +86,29 @@ struct gemm_views {
 
  private:
   void check_shapes() const {
-    const auto& weights = b.gate;
-    require(weights.rows == b.up.rows && weights.columns == b.up.columns, "gemm", "the gate is ", weights.rows, "x",
-            weights.columns, ", but up is ", b.up.rows, "x", b.up.columns);
-    require(detail::are_spaced_alike(weights, b.up), "gemm",
+    if constexpr (is_scaled<A>) detail::check_scale_count("gemm", "A", a);
+    if constexpr (is_scaled<decltype(b.gate)>) {
+      detail::check_scale_count("gemm", b_name, b.gate);
+      detail::check_scale_count("gemm", "up", b.up);
+    }
+    const auto& left = detail::values_of(a);
+    const auto& weights = detail::values_of(b.gate);
+    const auto& up = detail::values_of(b.up);
+    require(weights.rows == up.rows && weights.columns == up.columns, "gemm", "the gate is ", weights.rows, "x",
+            weights.columns, ", but up is ", up.rows, "x", up.columns);
+    require(detail::are_spaced_alike(weights, up), "gemm",
             "the gate and up need the same leading dimension, and the same batch counts and strides");
-    require(a.columns == weights.rows, "gemm", "A has ", a.columns, " columns, but B has ", weights.rows, " rows");
-    require(d.rows == a.rows, "gemm", output_name, " has ", d.rows, " rows, but A has ", a.rows);
+    require(left.columns == weights.rows, "gemm", "A has ", left.columns, " columns, but B has ", weights.rows,
+            " rows");
+    require(d.rows == left.rows, "gemm", output_name, " has ", d.rows, " rows, but A has ", left.rows);
     require(d.columns == weights.columns, "gemm", output_name, " has ", d.columns, " columns, but B has ",
             weights.columns);
     require(c.rows == d.rows && c.columns == d.columns, "gemm", "C is ", c.rows, "x", c.columns, ", but D is ", d.rows,
             "x", d.columns);
     if constexpr (std::is_same_v<typename A::value_type, std::int8_t>) {
       constexpr std::int64_t longest_exact = INT32_MAX / (128 * 128);
-      require(a.columns <= longest_exact, "gemm", "A has ", a.columns, " columns, past the limit of ", longest_exact,
-              " up to which a sum of int8 products fits an int32");
+      require(left.columns <= longest_exact, "gemm", "A has ", left.columns, " columns, past the limit of ",
+              longest_exact, " up to which a sum of int8 products fits an int32");
     }
   }
 

@@ -76,7 +76,8 @@ class mbarrier_unit : public hardware_unit {
       running_block->fail(where, ": a phase can expect 0 to ", most_counted, " bytes: ", barrier);
     }
     check_for_surplus_bytes(barrier, where);
-    if (barrier.arrivals < barrier.arrivals_per_phase || barrier.expected_bytes > 0) return;
+    if (barrier.arrivals < barrier.arrivals_per_phase || barrier.expected_bytes > 0 || !barrier.landings.empty())
+      return;
     end_phase(barrier);
     running_cluster->give_way(rank_of(address), barrier);
   }
@@ -195,6 +196,12 @@ inline void mbarrier_arrive_expect_tx(shared_address barrier, int bytes,
   hopper_unit<shared_window>(where).check_own("the mbarrier", barrier, hopper::mbarrier_bytes, hopper::mbarrier_bytes,
                                               where);
   hopper_unit<mbarrier_unit>(where).arrive(barrier, bytes, where);
+}
+
+inline void mbarrier_expect_async_copies(shared_address barrier, source_location where = source_location::current()) {
+  hopper_unit<shared_window>(where).check_own("the mbarrier", barrier, hopper::mbarrier_bytes, hopper::mbarrier_bytes,
+                                              where);
+  hopper_unit<mbarrier_unit>(where).start_copy(barrier, 0, running_block->async_copies().hand_over(), where);
 }
 
 inline void mbarrier_wait(shared_address barrier, int parity, source_location where = source_location::current()) {

@@ -19,7 +19,7 @@
 namespace gpukit::detail::simulator {
 
 struct wgmma_instruction {
-  template <class Input>
+  template <class Input, class BInput = Input>
   static void compute_as(const wgmma_instruction& self, wgmma_sums& sums) {
     std::vector<float> a;
     std::vector<float> b;
@@ -28,7 +28,7 @@ struct wgmma_instruction {
     } else if constexpr (sizeof(Input) == 2) {
       self.a_registers.read<Input>(a);
     }
-    self.b.read<Input>(b);
+    self.b.read<BInput>(b);
     sums.multiply_add<std::is_integral_v<Input>>(a.data(), b.data(), 32 / sizeof(Input), self.keeps);
   }
 
@@ -192,14 +192,14 @@ inline void wgmma_fence(source_location where = source_location::current()) {
 }
 
 /// One instruction, with its operands as PTX has them.
-template <class Input, bool TransposesA, bool TransposesB>
+template <class Input, bool TransposesA, bool TransposesB, class BInput = Input>
 void wgmma_mma_async(int columns, void* sums, std::uint64_t a, std::uint64_t b, bool keeps, source_location where) {
   static_assert(sizeof(Input) == 2 || !(TransposesA || TransposesB), "gpukit: wgmma transposes only 16-bit operands");
   hopper_unit<wgmma_unit>(where).of_this_thread().issue({wgmma_operand{a, wgmma_sums::rows, TransposesA},
                                                          {b, columns, TransposesB},
                                                          columns,
                                                          keeps,
-                                                         wgmma_instruction::compute_as<Input>,
+                                                         wgmma_instruction::compute_as<Input, BInput>,
                                                          where},
                                                         static_cast<std::uint32_t*>(sums));
 }

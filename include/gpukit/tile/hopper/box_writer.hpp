@@ -15,7 +15,7 @@ inline namespace GPUKIT_RUNTIME {
 
 /// `streams` is for a matrix that cannot stay in L2, whose stores should not push other data out.
 /// With `KeepsAddress`, seek works out where the stores go, which takes two registers from then on.
-template <class Output, int MaxColumns, bool KeepsAddress = true>
+template <class Output, int MaxColumns, bool KeepsAddress = true, int MaxBuffers = 2>
 class box_writer : public box_layout<Output, MaxColumns> {
   using base = box_layout<Output, MaxColumns>;
 
@@ -37,7 +37,9 @@ class box_writer : public box_layout<Output, MaxColumns> {
 
   /// Returns once TMA no longer reads the buffer that the next box goes into.
   GPUKIT_DEVICE static void release_buffer(const memory_plan& plan) {
-    if (plan.second_buffer > 0) {
+    if (MaxBuffers > 2 && plan.buffers == 4) {
+      ptx::tma_store_wait_read<3>();
+    } else if (plan.buffers == 2) {
       ptx::tma_store_wait_read<1>();
     } else {
       ptx::tma_store_wait_read<0>();
@@ -85,7 +87,8 @@ class box_writer : public box_layout<Output, MaxColumns> {
       ptx::tma_store(to.map, corner, buffer_ + slot_, ptx::store_policy(streams));
     }
     ptx::synchronize_warp();
-    slot_ = plan.second_buffer - slot_;
+    const int last = MaxBuffers > 2 ? (plan.buffers - 1) * plan.buffer_stride : plan.buffer_stride;
+    slot_ = slot_ == last ? 0 : slot_ + plan.buffer_stride;
   }
 
  private:

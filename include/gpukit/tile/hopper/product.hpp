@@ -38,7 +38,8 @@ class product_unit<Block, true> {
     GPUKIT_UNROLL
     for (int k = 0; k < Depth; k += panel_width) {
       hopper::wgmma<B::columns>::template start<input, a_tile::is_row_major || !transposes,
-                                                !B::is_row_major || !transposes, Depth>(
+                                                !B::is_row_major || !transposes, Depth,
+                                                typename Block::backend::b_input>(
           c.values, (of_group + offset_of<a_tile::is_row_major, Rows>(k)).descriptor,
           (b.place + offset_of<!B::is_row_major, B::columns>(k)).descriptor, adds || k > 0);
     }

@@ -55,6 +55,8 @@ class block_memory {
 struct empty_stage {
   /// Each producer calls this once for the stage, with the bytes that its loads bring from all blocks together.
   GPUKIT_DEVICE void expect(int bytes) const { ptx::mbarrier_arrive_expect_tx(full, bytes); }
+  /// Before that, each thread that has started cp.async copies into the stage calls this.
+  GPUKIT_DEVICE void expect_async_copies() const { ptx::mbarrier_expect_async_copies(full); }
 
   ptx::shared_address start;
   ptx::shared_address full;
@@ -156,6 +158,9 @@ class consumer {
     return stage;
   }
 
+  /// The last stage that `next` gave.
+  [[nodiscard]] GPUKIT_DEVICE ptx::shared_address latest_stage() const { return stage_of(latest_); }
+
   /// These hand a stage back to the producers: the last that `next` gave, or the one before.
   GPUKIT_DEVICE void release_latest() const { release(latest_); }
   GPUKIT_DEVICE void release_previous() const { release(previous_); }
@@ -166,10 +171,14 @@ class consumer {
     shared_place start;
   };
 
+  [[nodiscard]] GPUKIT_DEVICE ptx::shared_address stage_of(ptx::shared_address full) const {
+    return first_.start.address + (full - first_.full) / ptx::mbarrier_bytes * stride_;
+  }
+
   /// Lane r arrives in the block of rank r, if that block loads into this one.
   GPUKIT_DEVICE void release(ptx::shared_address full) const {
 #if GPUKIT_HOPPER_SIMULATED
-    ptx::require_no_wgmma_reads(first_.start.address + (full - first_.full) / ptx::mbarrier_bytes * stride_, stride_);
+    ptx::require_no_wgmma_reads(stage_of(full), stride_);
 #endif
     if (signals_) ptx::mbarrier_arrive(full + full_to_empty_);
   }

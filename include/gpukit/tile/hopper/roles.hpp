@@ -7,8 +7,8 @@
 namespace gpukit::tile::hopper {
 
 /// The warps of a block whose consumers share `Rows` rows. A kernel that borrows registers needs the launch bounds
-/// (threads, 1).
-template <int Rows, int Producers, bool BorrowsRegisters>
+/// (threads, 1). The last `Gatherers` of the producers load with all their threads.
+template <int Rows, int Producers, bool BorrowsRegisters, int Gatherers = 0>
 struct roles {
   static constexpr int consumer_groups = Rows / group_rows;
   static constexpr int consumer_warps = Rows / warp_tile_rows;
@@ -20,7 +20,7 @@ struct roles {
   GPUKIT_DEVICE static unsigned find_warp() { return ptx::warp_index(); }
 
   /// Calls `consume()` in the consumer warps, and `produce(number)` in one thread of each producer warp, whose other
-  /// threads exit.
+  /// threads exit unless it gathers.
   template <class Consume, class Produce>
   GPUKIT_DEVICE static void run(unsigned warp, const Consume& consume, const Produce& produce) {
     constexpr int consumer_registers = consumer_groups == 3 ? 160 : 240;
@@ -36,7 +36,8 @@ struct roles {
       consume();
     } else {
       if constexpr (BorrowsRegisters) ptx::setmaxnreg_dec<producer_registers>();
-      if (warp - consumer_warps >= Producers || !ptx::elect_one()) ptx::exit_thread();
+      const bool gathers = Gatherers > 0 && warp - consumer_warps >= Producers - Gatherers;
+      if (warp - consumer_warps >= Producers || !(gathers || ptx::elect_one())) ptx::exit_thread();
       produce(warp - consumer_warps);
     }
   }

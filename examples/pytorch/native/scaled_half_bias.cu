@@ -1,0 +1,10 @@
+#include "scaled_kernels.hpp"
+
+namespace gpukit_torch {
+
+template struct scaled_kernels<gpukit::float8_e4m3, gpukit::float8_e4m3, gpukit::half, false,
+                               gpukit::op::bias<gpukit::half>>;
+template struct scaled_kernels<gpukit::float8_e4m3, gpukit::float8_e4m3, gpukit::half, true,
+                               gpukit::op::bias<gpukit::half>>;
+
+}  // namespace gpukit_torch

@@ -139,6 +139,18 @@ TEST_CASE("int8 with scales combines with repacking, a transposed D, beta and an
   CHECK(scaled_trial<awkward_int8>(given).check_every_plan() == test::has_hopper());
 }
 
+TEST_CASE("with scales, a sum of int8 may outgrow an int32") {
+  constexpr int k = (1 << 17) + 128;
+  gpukit::device_buffer<std::int8_t> values(std::vector<std::int8_t>(k, -128));
+  gpukit::device_buffer<float> scale(std::vector<float>{0.5});
+  gpukit::device_buffer<float> result(1);
+  const auto a = scaled(col_major(values.data(), 1, k), col_major(scale.data(), 1, 1));
+  const auto b = scaled(row_major(values.data(), k, 1), col_major(scale.data(), 1, 1));
+  const auto options = gemm_options().epilogue(test::add_position{});
+  gpukit::gemm(a, b, col_major(result.data(), 1, 1), test::has_hopper() ? options.plan({wgmma, 16, 32}) : options);
+  CHECK(result.to_vector()[0] == 4096.0F * k);
+}
+
 TEST_CASE("the gate and up have scales of their own") {
   const blocks of = GENERATE(per_block, on_both_sides);
   test::scaled_case given = ragged(of);

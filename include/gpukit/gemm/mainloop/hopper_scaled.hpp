@@ -119,7 +119,7 @@ class scaled_main_loop {
         promote_steps<column_scales, 2 * tile_grain>(sums, steps);
       }
     } else {
-      if (is_float8<typename Config::input> && given_.scales.promotes) {
+      if (given_.scales.promotes) {
         promote_steps<no_scales, tile_grain>(sums, steps);
       } else {
         sum_at_once(sums, steps);

@@ -115,7 +115,7 @@ gemm_description describe(const Problem& problem, bool allows_tf32 = false, std:
           problem.reads_c(),
           Problem::has_epilogue,
           Problem::products,
-          detail::summing_for(problem.scaling)};
+          detail::summing_for(problem.scaling, problem.k())};
 }
 
 }  // namespace gpukit::detail

@@ -38,18 +38,21 @@ enum class summing : std::uint8_t {
   irregular
 };
 
+/// Past this many products of int8, a sum may not fit an int32.
+inline constexpr std::int64_t longest_int8_sum = INT32_MAX / (128 * 128);
+
 /// The Hopper kernel loads a scale for each row of A and column of B, or for each group of this many.
 inline constexpr int scale_group = 16;
 /// One of its steps takes this much of K.
 inline constexpr int scaled_step = 128;
 
 template <class BInput>
-summing summing_for(const no_scaling<BInput>& /*scaling*/) {
+summing summing_for(const no_scaling<BInput>& /*scaling*/, std::int64_t /*k*/) {
   return summing::unscaled;
 }
 
 template <class BInput, bool HasBlocks>
-summing summing_for(const operand_scaling<BInput, HasBlocks>& scaling) {
+summing summing_for(const operand_scaling<BInput, HasBlocks>& scaling, std::int64_t k) {
   const auto& [a, b, up] = scaling.tables;
   const auto fits = [](const scale_table<const float>& table) {
     return (table.rows.is_constant() || table.rows.block == 1 || table.rows.block % scale_group == 0) &&
@@ -57,7 +60,8 @@ summing summing_for(const operand_scaling<BInput, HasBlocks>& scaling) {
   };
   if (!fits(a) || !fits(b) || !fits(up) || (b.rows.block == 1) != (up.rows.block == 1)) return summing::irregular;
   if (HasBlocks) return b.rows.block == 1 ? summing::by_columns : summing::by_groups;
-  return is_float8<BInput> && !scaling.accumulates_fast ? summing::promoted : summing::at_once;
+  const bool promotes = is_float8<BInput> ? !scaling.accumulates_fast : k > longest_int8_sum;
+  return promotes ? summing::promoted : summing::at_once;
 }
 
 }  // namespace gpukit::detail

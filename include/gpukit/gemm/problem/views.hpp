@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <gpukit/gemm/problem/batch_levels.hpp>
 #include <gpukit/gemm/problem/gate.hpp>
+#include <gpukit/gemm/problem/scaling.hpp>
 #include <gpukit/matrix/checks.hpp>
 #include <gpukit/matrix/scale_table.hpp>
 #include <tuple>
@@ -105,10 +106,10 @@ struct gemm_views {
             weights.columns);
     require(c.rows == d.rows && c.columns == d.columns, "gemm", "C is ", c.rows, "x", c.columns, ", but D is ", d.rows,
             "x", d.columns);
-    if constexpr (std::is_same_v<typename A::value_type, std::int8_t>) {
-      constexpr std::int64_t longest_exact = INT32_MAX / (128 * 128);
-      require(left.columns <= longest_exact, "gemm", "A has ", left.columns, " columns, past the limit of ",
-              longest_exact, " up to which a sum of int8 products fits an int32");
+    if constexpr (std::is_same_v<typename A::value_type, std::int8_t> && !is_scaled<A> &&
+                  !is_scaled<decltype(b.gate)>) {
+      require(left.columns <= longest_int8_sum, "gemm", "A has ", left.columns, " columns, past the limit of ",
+              longest_int8_sum, " up to which a sum of int8 products fits an int32");
     }
   }
 

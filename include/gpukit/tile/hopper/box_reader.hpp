@@ -36,6 +36,7 @@ class box_reader {
   /// batches that shares the matrix has the coordinate 0.
   GPUKIT_DEVICE void fetch(ptx::box_corner corner, int box) const {
     corner.in_line += box * place_type::columns;
+    ptx::fence_proxy_async();  // reads of the box before may still be queued, and TMA would overtake them
     ptx::synchronize_warp();
     if (ptx::elect_one()) {
       ptx::mbarrier_arrive_expect_tx(barrier_, subtile_bytes);

@@ -160,18 +160,23 @@ class tile_quantizer {
     }
   }
 
-  /// A thread goes down a column, in which neighbours mostly share a block.
+  /// A thread goes down a column of packs, in which neighbours mostly share their blocks.
   GPUKIT_DEVICE void find_maxima_of_elements() const {
-    constexpr int run = 16;
-    for (int index = thread(); index < ceil_div(rows_.count, run) * tiling_.across.extent; index += threads) {
-      const auto [band, column] = problem_.columns_in_tile.divide(index);
+    constexpr int run = 8;
+    for (int index = thread(); index < ceil_div(rows_.count, run) * tiling_.packs_across.value(); index += threads) {
+      const auto [band, pack_in_row] = tiling_.packs_across.divide(index);
       const int end = smaller(band * run + run, rows_.count);
-      float most = 0;
+      float most[size] = {};
       for (int row = band * run; row < end; ++row) {
-        most = with_magnitude(most, staged_row(row)[column]);
+        const auto values = detail::load_pack<size>(staged_row(row) + pack_in_row * size);
+        GPUKIT_UNROLL
+        for (int i = 0; i < size; ++i) most[i] = with_magnitude(most[i], values[i]);
         if (row + 1 < end && rows_.block_of(row + 1) == rows_.block_of(row)) continue;
-        raise_maximum(block_at(row, column), most);
-        most = 0;
+        GPUKIT_UNROLL
+        for (int i = 0; i < size; ++i) {
+          raise_maximum(block_at(row, pack_in_row * size + i), most[i]);
+          most[i] = 0;
+        }
       }
     }
   }

@@ -47,8 +47,7 @@ struct kernel_arguments {
   static constexpr int operands = 1 + Result::products;
 
   source_maps maps[operands];
-  /// Each of these maps is empty unless TMA moves boxes of that matrix.
-  box_map c_map;
+  /// This map and C's are empty unless TMA moves boxes of that matrix.
   box_map d_map;
   grid_shape grid;
   cluster_shape cluster;
@@ -59,6 +58,7 @@ struct kernel_arguments {
   output_rules output;
   alignas(64) prefetch_range<operands> range;
   std::conditional_t<IsScaled, scale_sources<operands>, op::unchanged> scales = {};
+  box_map c_map = {};
 };
 
 /// One compiled config of the kernel.

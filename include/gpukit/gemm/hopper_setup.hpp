@@ -40,7 +40,7 @@ class setup {
     const auto range = choose_prefetch_range(grid);
     if (range.is_empty()) grid = {0, grid.clusters, false, 0, grid.end_tile};
 
-    arguments given{{}, {}, {}, grid, cluster_, memory, {}, tiles, problem_, output, range};
+    arguments given{{}, {}, grid, cluster_, memory, {}, tiles, problem_, output, range};
     given.sources[0] = source_for(problem_.a, a_tile, config.scale_bytes(), cluster_.along_n,
                                   work_.columns == 1 && would_sweep_l2(gemm_.m));
     given.maps[0] = given.sources[0].describe(problem_.a, a_tile.is_k_major && work_.columns == 1);

@@ -47,7 +47,7 @@ class box_finisher {
 
  public:
   static constexpr int max_columns = Config::tile().max_n / result::products;
-  using writer = box_writer<output, max_columns, !Config::tile().borrows_registers(), Config::tile().is_scaled ? 4 : 2>;
+  using writer = box_writer<output, max_columns, !Config::tile().borrows_registers()>;
   /// A lane's elements of a box.
   static constexpr int box_size = writer::columns / 2;
   static constexpr int sums_per_box = box_size * result::products;
@@ -119,12 +119,12 @@ class box_finisher {
     send(index);
   }
 
-  /// Calls `use(index, its sums)` for the warp tile's boxes from `first`, which is no less than `First`, up to `End`.
+  /// Calls `use(index, its sums)` for the warp tile's boxes from `first` up to `end`, within `First` and `End`.
   /// It is a loop, so the code of `use` exists once.
   template <int First, int End, class Use>
-  GPUKIT_DEVICE void for_each_box(int first, const sum* sums, const Use& use) const {
+  GPUKIT_DEVICE void for_each_box(int first, int end, const sum* sums, const Use& use) const {
     GPUKIT_NO_UNROLL
-    for (int index = first; index < smaller(boxes(), End); ++index) {
+    for (int index = first; index < end; ++index) {
       sum chosen[sums_per_box];
       tile::hopper::with_width<First, End - 1, 1>(index, [&](auto constant) {
         hopper::copy_registers<sums_per_box>(sums + decltype(constant)::value * sums_per_box, chosen);
@@ -138,8 +138,9 @@ class box_finisher {
   template <beta_is Beta, int First, int End>
   GPUKIT_DEVICE void store_boxes(const sum* sums) {
     if constexpr (result::has_epilogue && !result::is_gated) {
-      for_each_box<First, End>(
-          First, sums, [&](int index, const sum* chosen) GPUKIT_INLINED { store<Beta>(index, chosen, nullptr); });
+      for_each_box<First, End>(First, smaller(boxes(), End), sums, [&](int index, const sum* chosen) GPUKIT_INLINED {
+        store<Beta>(index, chosen, nullptr);
+      });
     } else {
       GPUKIT_UNROLL
       for (int index = First; index < End && has_box(index); ++index) {
@@ -166,15 +167,27 @@ class box_finisher {
   GPUKIT_DEVICE void send(int index) const { writer_.send(index, given_.output.streams); }
 
   GPUKIT_DEVICE void send_in_background(int index) {
-    writer_.send_in_background(index, given_.output.streams, given_.d_map, given_.memory);
+    writer::publish();
+    writer_.send_in_background(writer_.corner(), index, given_.output.streams, given_.d_map, given_.memory);
   }
 
-  /// By TMA if it can.
-  GPUKIT_DEVICE void send_any(int index) {
-    if (is_whole(index)) {
-      send_in_background(index);
-    } else {
-      send(index);
+  GPUKIT_DEVICE void choose_buffer(int index) { writer_.choose_buffer(index, given_.memory); }
+
+  /// Sends boxes `first` to `end` of the warp tile at `first_row`, which lie in the buffers from 0 on. It needs no
+  /// seek.
+  GPUKIT_DEVICE void send_together(const output_window& window, int first_row, int first, int end) {
+    writer::publish();
+    const bool has_rows = window.rows.has_all(first_row, warp_tile_rows);
+    GPUKIT_NO_UNROLL
+    for (int index = first; index < end; ++index) {
+      choose_buffer(index - first);
+      if (has_rows && window.columns.has_all(index * writer::columns, writer::columns)) {
+        writer_.send_in_background({window.column, window.row + first_row, window.batch, window.outer_batch}, index,
+                                   given_.output.streams, given_.d_map, given_.memory);
+      } else {
+        seek(window, first_row);
+        send(index);
+      }
     }
   }
 

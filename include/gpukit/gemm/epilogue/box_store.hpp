@@ -82,7 +82,7 @@ class box_store {
   /// Comes while a tile's last product runs. It prefetches the C that the registers do not hold, unless that has been
   /// done or the next tile's moves have time to wait for it.
   GPUKIT_DEVICE void end_steps(const work_tile& tile) {
-    if (!tile.is_first) seek(tile);
+    if (!tile.is_first && (can_hold || !uses_tma)) seek(tile);
     if (!reads_c()) return;
     const bool holds_c = c_slot_count > 0 && count_takeable(tile) > 0;
     if (holds_c ? holds_sums && (is_short(tile) || tile.is_last) : !is_short(tile)) {
@@ -284,27 +284,33 @@ class box_store {
     });
   }
 
-  /// Without spare registers, the results wait for TMA in the warp's buffers. The usual case has straight code.
+  /// Without spare registers, the results wait for TMA in the warp's buffers. The usual case has four, and straight
+  /// code.
   GPUKIT_DEVICE void take_into_buffers(const sum* sums, const work_tile& tile) {
-    int first = 0;
-    if constexpr (!result::has_epilogue && !result::is_gated) {
-      if (given_.result.alpha == 1 && !reads_c() && tile.rows.has_all(first_row_, warp_tile_rows) &&
-          tile.columns.begin == 0) {
-        const int whole = tile.columns.end / writer::columns;
-        GPUKIT_UNROLL
-        for (int index = 0; index < max_boxes && index < whole; ++index) {
-          finisher_.release_buffer();
-          finisher_.template stage_sums<beta_is::zero, 1, true>(index, sums + index * sums_per_box, nullptr);
-          finisher_.send_in_background(index);
-        }
-        first = whole;
+    const bool is_usual = !result::has_epilogue && !result::is_gated && given_.result.alpha == 1 && !reads_c();
+    if (!is_usual) seek(tile);
+    GPUKIT_NO_UNROLL
+    for (int first = 0, end = 0; first < boxes(); first = end) {
+      end = smaller(first + given_.memory.buffers, boxes());
+      writer::release_buffers();
+      if (is_usual) {
+        tile::hopper::with_width<0, larger(max_boxes - 4, 0), 4>(first, [&](auto constant) GPUKIT_INLINED {
+          GPUKIT_UNROLL
+          for (int buffer = 0; buffer < smaller(max_boxes, 4); ++buffer) {
+            const int index = decltype(constant)::value + buffer;
+            finisher_.choose_buffer(buffer);
+            finisher_.template stage_sums<beta_is::zero, 1, true>(index, sums + index * sums_per_box, nullptr);
+          }
+        });
+      } else {
+        finisher_.template for_each_box<0, max_boxes>(
+            first, end, sums, [&](int index, const sum* chosen) GPUKIT_INLINED {
+              finisher_.choose_buffer(index - first);
+              finisher_.template stage_sums<beta_is::unknown, 2>(index, chosen, nullptr);
+            });
       }
+      finisher_.send_together(tile, first_row_, first, end);
     }
-    finisher_.template for_each_box<0, max_boxes>(first, sums, [&](int index, const sum* chosen) GPUKIT_INLINED {
-      finisher_.release_buffer();
-      finisher_.template stage_sums<beta_is::unknown, 2>(index, chosen, nullptr);
-      finisher_.send_any(index);
-    });
     if (tile.is_last) writer::release_buffers();
   }
 
@@ -317,7 +323,12 @@ class box_store {
     } else {
       tile::hopper::with_constant<slot_count>(next_store_, [&](int slot) { finisher_.stage(held(slot)); });
     }
-    finisher_.send_any(next_store_++);
+    if (finisher_.is_whole(next_store_)) {
+      finisher_.send_in_background(next_store_);
+    } else {
+      finisher_.send(next_store_);
+    }
+    ++next_store_;
   }
 
   const typename Config::arguments& given_;

@@ -190,9 +190,9 @@ class scaled_main_loop {
 
   template <template <int, int> class Scales, int First, int Width, class Product>
   GPUKIT_DEVICE void promote(totals& sums, Product& product, shared_place stage, bool releases) const {
+    const Scales<First, Width> scales(scales_in(stage.address));
     product.multiply_add(a_in(stage), b_tile<Width>{stage + given_.sources[1].offset + First * swizzle_row_bytes},
                          given_.scales.never);
-    const Scales<First, Width> scales(scales_in(stage.address));
     const auto& of_step = product.wait();
     if (!scales.reads_late && releases) ring_.release_latest();
     scales.apply(of_step.values,

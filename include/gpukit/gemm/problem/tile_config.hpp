@@ -126,7 +126,7 @@ struct shared_memory_plan : memory_plan {
       const auto stages_with = [&](int count) { return stages_beside((count + int{reads_boxes}) * slot); };
       if (config.holds_results() && stages_with(2) >= smaller(stages_with(1), 5)) buffers = 2;
       // Results that are not held must all find room at once, or the tensor cores wait for the stores.
-      if (config.stores_in_background() && config.is_scaled) buffers = stages_with(4) >= 3 ? 4 : 2;
+      if (config.stores_in_background() && config.is_scaled) buffers = reads_boxes ? 2 : 4;
       buffer_stride = buffers > 1 ? slot : 0;
       stages = stages_with(buffers);
     }

@@ -15,7 +15,7 @@ inline namespace GPUKIT_RUNTIME {
 
 /// `streams` is for a matrix that cannot stay in L2, whose stores should not push other data out.
 /// With `KeepsAddress`, seek works out where the stores go, which takes two registers from then on.
-template <class Output, int MaxColumns, bool KeepsAddress = true, int MaxBuffers = 2>
+template <class Output, int MaxColumns, bool KeepsAddress = true>
 class box_writer : public box_layout<Output, MaxColumns> {
   using base = box_layout<Output, MaxColumns>;
 
@@ -35,16 +35,17 @@ class box_writer : public box_layout<Output, MaxColumns> {
     ptx::synchronize_warp();
   }
 
-  /// Returns once TMA no longer reads the buffer that the next box goes into.
+  /// Returns once TMA no longer reads the buffer that the next box goes into, if boxes take turns in up to two.
   GPUKIT_DEVICE static void release_buffer(const memory_plan& plan) {
-    if (MaxBuffers > 2 && plan.buffers == 4) {
-      ptx::tma_store_wait_read<3>();
-    } else if (plan.buffers == 2) {
+    if (plan.buffers == 2) {
       ptx::tma_store_wait_read<1>();
     } else {
       ptx::tma_store_wait_read<0>();
     }
   }
+
+  /// The next box goes into, or leaves from, this one of the warp's buffers.
+  GPUKIT_DEVICE void choose_buffer(int index, const memory_plan& plan) { slot_ = index * plan.buffer_stride; }
 
   /// Puts a box into a buffer that has been released, whole or in parts: `Count` of the lane's words from `first` on,
   /// both multiples of four. One of the two calls below must follow.
@@ -77,18 +78,20 @@ class box_writer : public box_layout<Output, MaxColumns> {
         [&](int pass, Output* to, bool is_own) { ptx::st_global_v4_if(is_own, to, values[pass], policy); });
   }
 
-  /// Sends the staged box with TMA, which does not hold the warp up when memory is busy. The box must be whole.
-  GPUKIT_DEVICE void send_in_background(int box, bool streams, const box_map& to, const memory_plan& plan) {
+  /// Comes between staging boxes and TMA's sending them. It takes hundreds of clocks, however many they are.
+  GPUKIT_DEVICE static void publish() {
     ptx::fence_proxy_async();
     ptx::synchronize_warp();
-    if (ptx::elect_one()) {
-      ptx::box_corner corner = base::corner();
-      corner.in_line += box * base::columns;
-      ptx::tma_store(to.map, corner, buffer_ + slot_, ptx::store_policy(streams));
-    }
+  }
+
+  /// Sends a published box of the warp tile at `corner` with TMA, which does not hold the warp up when memory is busy.
+  /// The box must be whole. The next one goes into the other of two buffers, if there are two.
+  GPUKIT_DEVICE void send_in_background(ptx::box_corner corner, int box, bool streams, const box_map& to,
+                                        const memory_plan& plan) {
+    corner.in_line += box * base::columns;
+    if (ptx::elect_one()) ptx::tma_store(to.map, corner, buffer_ + slot_, ptx::store_policy(streams));
     ptx::synchronize_warp();
-    const int last = MaxBuffers > 2 ? (plan.buffers - 1) * plan.buffer_stride : plan.buffer_stride;
-    slot_ = slot_ == last ? 0 : slot_ + plan.buffer_stride;
+    slot_ = plan.buffer_stride - slot_;
   }
 
  private:

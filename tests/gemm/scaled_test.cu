@@ -107,7 +107,7 @@ TEST_CASE("scales for blocks are right under every plan, in either layout") {
 }
 
 TEST_CASE("blocks that do not line up with the Hopper kernel's steps take the tiled kernel") {
-  const blocks of = GENERATE(blocks{{1, 32}, {32, 1}}, blocks{{3, 50}, {7, 100}}, blocks{{5, whole}, {128, 128}});
+  const blocks of = GENERATE(blocks{{1, 32}, {32, 1}}, blocks{{3, 50}, {7, 100}}, blocks{{1, 128}, {64, 128}});
   scaled_trial<by_blocks> trial({33, 40, 150, of.first, of.second});
   CHECK_FALSE(trial.check_every_plan());
   if (test::has_hopper()) CHECK_THROWS_WITH(trial.check({wgmma, 64, 64}), mentions("a multiple of 128 along K"));
@@ -116,7 +116,8 @@ TEST_CASE("blocks that do not line up with the Hopper kernel's steps take the ti
 
 TEST_CASE("every width of every config takes each column's own scale") {
   GPUKIT_NEEDS_HOPPER();
-  scaled_trial<by_blocks> trial({24, 400, 200, {1, 128}, {128, 48}});
+  const int columns = GENERATE(7, 48, 128);
+  scaled_trial<by_blocks> trial({24, 400, 200, {5, 128}, {128, columns}});
   for (const auto config : gpukit::detail::hopper::tile_configs<float8_e4m3>()) {
     for (int width = config.min_n; width <= config.max_n; width += 16) trial.check({wgmma, config.m, width});
   }
@@ -129,6 +130,9 @@ TEST_CASE("blocks with several tiles are right in any thread order") {
   scaled_trial<by_blocks> plain({136, 264, 136, per_block.first, per_block.second, 1, 0, many});
   test::in_every_order([&] { plain.check({wgmma, 128, 256}); });
   plain.check({wgmma, 128, 176, 2, 1});
+  plain.check({wgmma, 112, 240});
+  scaled_trial<by_rows>({136, 264, 136, per_tensor.first, per_tensor.second, 1, 0, many}).check({wgmma, 128, 256});
+  scaled_trial<awkward_int8>({264, 136, 136, per_row.first, per_row.second, 1, 0, many}).check({wgmma, 128, 208});
   scaled_trial<by_rows>({136, 264, 136, per_row.first, per_row.second, 0.5, -2, many}).check({wgmma, 128, 208});
 }
 

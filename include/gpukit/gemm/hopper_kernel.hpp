@@ -7,6 +7,7 @@
 #include <gpukit/gemm/epilogue/subtile_store.hpp>
 #include <gpukit/gemm/mainloop/hopper.hpp>
 #include <gpukit/gemm/mainloop/hopper_scaled.hpp>
+#include <gpukit/gemm/scheduler/dense.hpp>
 #include <gpukit/gemm/scheduler/prefetch_range.hpp>
 #include <gpukit/tile/hopper/roles.hpp>
 #include <type_traits>
@@ -73,8 +74,9 @@ struct kernel_config : Types {
   using sum = typename result::accumulator;
   using block = tile::block_shape<tile::hopper_backend<input, typename Types::scaling::b_input>, M>;
   using accumulator = tile::accumulator<block, MaxN>;
-  using roles =
-      tile::hopper::roles<M, tile().producers(result::products), tile().borrows_registers(), int{tile().is_scaled}>;
+  static constexpr bool has_store_warp = tile().has_store_warp(result::products) && result::is_row_major;
+  using roles = tile::hopper::roles<M, tile().producers(result::products), tile().borrows_registers(),
+                                    int{tile().is_scaled}, has_store_warp>;
 
   static constexpr int step_length = swizzle_row_bytes / sizeof(input);
 };
@@ -106,10 +108,20 @@ GPUKIT_DEVICE void produce_scales(const typename Config::arguments& given, const
     const work_tile tile = work.tile();
     loader.seek(tile);
     if (tile.is_first) ring.wait_until_ready();
-    loader.load(ring, tile.steps);
+    loader.load(ring, tile.steps.count);
   }
   loader.finish();
   ring.finish(false);
+}
+
+template <class Config, class Scheduler>
+GPUKIT_DEVICE void run_store_warp(const typename Config::arguments& given, const block_memory& memory) {
+  box_sender<typename Config::roles> sender(memory);
+  producer<typename Config::roles>(memory, given.cluster).wait_until_ready();
+  for (Scheduler work(given); work.has_tile(); work.advance()) {
+    if (!hopper::goes_to_store_warp(given, work.tile())) return;
+    hopper::send_boxes<Config>(given, memory, sender, work.tile());
+  }
 }
 
 /// Returns a tile's sums once its stages are released. It calls `meanwhile()` when that holds up the tensor cores
@@ -198,6 +210,10 @@ static __global__ void __launch_bounds__(
         [&](unsigned operand) {
           if constexpr (config::tile().is_scaled) {
             if (operand == config::arguments::operands) return hopper::produce_scales<config, scheduler>(given, memory);
+          }
+          if constexpr (config::has_store_warp) {
+            if (operand == config::roles::producer_warps)
+              return hopper::run_store_warp<config, scheduler>(given, memory);
           }
           hopper::produce<config, scheduler>(given, memory, operand);
         });

@@ -31,8 +31,7 @@ class setup {
 
   [[nodiscard]] arguments arguments_for(tile_config config) const {
     const auto a_tile = operand_extent::of(problem_.m(), plan_.tile_m, gemm_.a.is_k_major);
-    const shared_memory_plan memory(config, a_tile, b_extent(gemm_, plan_.tile_n), plan_.cluster_split,
-                                    work_.shared_bytes(), work_.reads_boxes);
+    const shared_memory_plan memory = work_.plan_memory(config, a_tile, b_extent(gemm_, plan_.tile_n));
     const tiling tiles = cut_into_tiles();
     const output_rules output = rules_for_output();
 
@@ -54,10 +53,9 @@ class setup {
     }
     if constexpr (Problem::is_row_major) {
       if (work_.reads_boxes) given.c_map = box_map(problem_.c);
-      const bool uses_tma = config.stores_in_background() && (config.is_scaled || tiles.order.count() > grid.clusters);
-      if (uses_tma && output.boxed_columns > 0) given.d_map = box_map(problem_.d);
+      if (config.is_wide() && work_.stores_in_background) given.d_map = box_map(problem_.d);
     }
-    if constexpr (Problem::is_scaled) given.scales = sources_of_scales(config);
+    if constexpr (Problem::is_scaled) given.scales = sources_of_scales();
     return given;
   }
 
@@ -80,15 +78,23 @@ class setup {
             leaves_l2_first};
   }
 
-  /// A's entries come first in a stage. Up's follow the gate's, as its columns do.
-  [[nodiscard]] auto sources_of_scales(tile_config config) const {
-    const auto& tables = problem_.scaling.tables;
-    scale_sources<arguments::operands> sources{{{tables[0], problem_.m(), plan_.tile_m, 0}},
-                                               gemm_.sums == summing::promoted};
-    int offset = config.m * int{sizeof(float)};
-    for (int operand = 1; operand < arguments::operands; ++operand) {
-      sources.of[operand] = {tables[operand], problem_.n(), tile_columns(), offset};
-      offset += (tile_columns() >> sources.of[operand].entry_bits) * int{sizeof(float)};
+  /// The columns of B for which a stage has one scale.
+  [[nodiscard]] int choose_scale_group() const {
+    if constexpr (!Problem::is_scaled) {
+      return 1;
+    } else if constexpr (Problem::scaling_type::has_blocks) {
+      const int group = group_of_blocks(tile_columns());
+      return detail::has_groups_of(problem_.scaling, group) ? group : 1;
+    } else {
+      return !Problem::is_gated && problem_.scaling.tables[1].rows.is_constant() ? tile_columns() : 1;
+    }
+  }
+
+  [[nodiscard]] auto sources_of_scales() const {
+    const int group = choose_scale_group();
+    scale_sources<arguments::operands> sources{{}, group, tile_columns() / group, gemm_.sums == summing::promoted};
+    for (int operand = 0; operand < arguments::operands; ++operand) {
+      sources.of[operand] = {problem_.scaling.tables[operand], operand == 0 ? problem_.m() : problem_.n()};
     }
     return sources;
   }
@@ -112,8 +118,8 @@ class setup {
   }
 
   /// Where a tile starts that ends with the matrix, or as near as 16-byte alignment and groups of scales allow.
-  static int last_start(std::int64_t extent, int tile) {
-    return static_cast<int>(round_up(larger(extent - tile, 0), Problem::is_scaled ? scale_group : 8));
+  static int last_start(std::int64_t extent, int tile, int group = 1) {
+    return static_cast<int>(round_up(larger(extent - tile, 0), larger(group, 8)));
   }
 
   [[nodiscard]] tiling cut_into_tiles() const {
@@ -123,7 +129,7 @@ class setup {
             tile_columns(),
             {gemm_.a.is_k_major, gemm_.b.is_k_major},
             last_start(problem_.m(), plan_.tile_m),
-            last_start(problem_.n(), tile_columns()),
+            last_start(problem_.n(), tile_columns(), gemm_.sums == summing::by_groups ? choose_scale_group() : 1),
             order,
             fast_divisor(static_cast<int>(problem_.d.batch_count))};
   }

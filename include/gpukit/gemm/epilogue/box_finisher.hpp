@@ -59,8 +59,22 @@ class box_finisher {
                 memory.own_barrier(warp)) {}
 
   /// The boxes in a warp tile. An epilogue must not see columns that are not stored, so it gets only whole ones.
-  [[nodiscard]] GPUKIT_DEVICE int boxes() const {
-    return (given_.tiles.columns + (result::has_epilogue ? 0 : writer::columns - 1)) / unsigned{writer::columns};
+  GPUKIT_DEVICE static int count_boxes(const typename Config::arguments& given) {
+    return (given.tiles.columns + (result::has_epilogue ? 0 : writer::columns - 1)) / unsigned{writer::columns};
+  }
+
+  [[nodiscard]] GPUKIT_DEVICE int boxes() const { return count_boxes(given_); }
+
+  /// How many columns of the warp tile at `first_row` can leave in boxes, from the left. The writer leaves out what is
+  /// not the tile's own, but an epilogue must not even see that. While C fills the spare registers, no other path has
+  /// room to run.
+  GPUKIT_DEVICE static int count_boxed(const typename Config::arguments& given, const output_window& tile,
+                                       int first_row) {
+    const int columns = count_boxes(given) * writer::columns;
+    const bool is_own = tile.rows.has_all(first_row, warp_tile_rows) && tile.columns.has_all(0, columns) &&
+                        (!given.result.reads_c() || columns == tile.columns.end);
+    const bool can_write = tile.column + tile.columns.end <= given.output.boxed_columns;
+    return can_write && (is_own || !result::has_epilogue) ? columns : 0;
   }
 
   GPUKIT_DEVICE void seek(const output_window& window, int first_row) { writer_.seek(window, first_row); }
@@ -167,29 +181,10 @@ class box_finisher {
   GPUKIT_DEVICE void send(int index) const { writer_.send(index, given_.output.streams); }
 
   GPUKIT_DEVICE void send_in_background(int index) {
-    writer::publish();
-    writer_.send_in_background(writer_.corner(), index, given_.output.streams, given_.d_map, given_.memory);
+    writer_.send_in_background(index, given_.output.streams, given_.d_map, given_.memory);
   }
 
   GPUKIT_DEVICE void choose_buffer(int index) { writer_.choose_buffer(index, given_.memory); }
-
-  /// Sends boxes `first` to `end` of the warp tile at `first_row`, which lie in the buffers from 0 on. It needs no
-  /// seek.
-  GPUKIT_DEVICE void send_together(const output_window& window, int first_row, int first, int end) {
-    writer::publish();
-    const bool has_rows = window.rows.has_all(first_row, warp_tile_rows);
-    GPUKIT_NO_UNROLL
-    for (int index = first; index < end; ++index) {
-      choose_buffer(index - first);
-      if (has_rows && window.columns.has_all(index * writer::columns, writer::columns)) {
-        writer_.send_in_background({window.column, window.row + first_row, window.batch, window.outer_batch}, index,
-                                   given_.output.streams, given_.d_map, given_.memory);
-      } else {
-        seek(window, first_row);
-        send(index);
-      }
-    }
-  }
 
  private:
   const typename Config::arguments& given_;

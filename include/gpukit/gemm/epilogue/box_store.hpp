@@ -6,7 +6,8 @@
 #include <cstdint>
 #include <gpukit/gemm/epilogue/box_finisher.hpp>
 #include <gpukit/gemm/epilogue/prefetch.hpp>
-#include <gpukit/gemm/scheduler/dense.hpp>
+#include <gpukit/gemm/epilogue/store_warp.hpp>
+#include <gpukit/gemm/scheduler/work_tile.hpp>
 #include <gpukit/tile/hopper/with_constant.hpp>
 #include <type_traits>
 
@@ -57,16 +58,14 @@ class box_store {
   using sum = typename Config::sum;
 
   GPUKIT_DEVICE box_store(const typename Config::arguments& given, const block_memory& memory, unsigned warp)
-      : given_(given), first_row_(static_cast<int>(warp * warp_tile_rows)), finisher_(given, memory, warp) {}
+      : given_(given),
+        first_row_(static_cast<int>(warp * warp_tile_rows)),
+        finisher_(given, memory, warp),
+        handover_(memory) {}
 
-  /// How many columns of the warp tile this path can store, from the left. The writer leaves out what is not the tile's
-  /// own, but an epilogue must not even see that. While C fills the spare registers, no other path has room to run.
+  /// How many columns of the warp tile this path can store, from the left.
   [[nodiscard]] GPUKIT_DEVICE int count_takeable(const work_tile& tile) const {
-    const int columns = boxes() * writer::columns;
-    const bool is_own = tile.rows.has_all(first_row_, warp_tile_rows) && tile.columns.has_all(0, columns) &&
-                        (!reads_c() || columns == tile.columns.end);
-    const bool can_write = tile.column + tile.columns.end <= given_.output.boxed_columns;
-    return can_write && (is_own || !result::has_epilogue) ? columns : 0;
+    return finisher::count_boxed(given_, tile, first_row_);
   }
 
   /// Comes before a tile's steps. Where there are moves, the first of them starts to read C, so that the tensor cores
@@ -82,7 +81,7 @@ class box_store {
   /// Comes while a tile's last product runs. It prefetches the C that the registers do not hold, unless that has been
   /// done or the next tile's moves have time to wait for it.
   GPUKIT_DEVICE void end_steps(const work_tile& tile) {
-    if (!tile.is_first && (can_hold || !uses_tma)) seek(tile);
+    if (!tile.is_first && !has_store_warp) seek(tile);
     if (!reads_c()) return;
     const bool holds_c = c_slot_count > 0 && count_takeable(tile) > 0;
     if (holds_c ? holds_sums && (is_short(tile) || tile.is_last) : !is_short(tile)) {
@@ -95,12 +94,13 @@ class box_store {
 
   /// Takes the columns that count_takeable gave. They leave at once if there are no steps to hide them behind.
   GPUKIT_DEVICE void take(const sum* sums, const work_tile& tile, int columns) {
-    if (columns == 0) return;
-    if constexpr (uses_tma && !can_hold) {
-      take_into_buffers(sums, tile);
-    } else {
-      take_into_registers(sums, tile);
+    if constexpr (has_store_warp) {
+      if (hopper::goes_to_store_warp(given_, tile)) {
+        return hopper::hand_over_boxes<Config>(given_, finisher_, handover_, sums, tile, first_row_, columns > 0);
+      }
+      seek(tile);
     }
+    if (columns > 0) take_into_registers(sums, tile);
   }
 
   /// Calls `store()`, in which another path has the warp's buffer and the spare registers. It comes before `take`.
@@ -140,7 +140,7 @@ class box_store {
   static constexpr int sums_per_box = finisher::sums_per_box;
   static constexpr int max_boxes = writer::max_boxes;
 
-  static constexpr bool uses_tma = Config::tile().stores_in_background();
+  static constexpr bool has_store_warp = Config::has_store_warp;
   /// The spare registers hold a whole warp tile of 16-bit results. With 32-bit results, or a gate or an epilogue that
   /// takes long, half of the boxes leave at once and the sums of the others wait as they are. Each slot of those
   /// registers holds one such box, and later C's box with the slot's number.
@@ -197,8 +197,9 @@ class box_store {
   }
 
   /// TMA must be done with the warp's buffers before they are used in another way, and before the block exits.
-  GPUKIT_DEVICE static void release_buffers(const work_tile& tile) {
-    if (uses_tma && !tile.is_first) writer::release_buffers();
+  GPUKIT_DEVICE void release_buffers(const work_tile& tile) const {
+    if (can_hold && !tile.is_first) writer::release_buffers();
+    if (has_store_warp) handover_.wait_for_buffers();
   }
 
   /// Unpinned, the values would be set before the branch that leads here, in a second set of registers beside C.
@@ -284,36 +285,6 @@ class box_store {
     });
   }
 
-  /// Without spare registers, the results wait for TMA in the warp's buffers. The usual case has four, and straight
-  /// code.
-  GPUKIT_DEVICE void take_into_buffers(const sum* sums, const work_tile& tile) {
-    const bool is_usual = !result::has_epilogue && !result::is_gated && given_.result.alpha == 1 && !reads_c();
-    if (!is_usual) seek(tile);
-    GPUKIT_NO_UNROLL
-    for (int first = 0, end = 0; first < boxes(); first = end) {
-      end = smaller(first + given_.memory.buffers, boxes());
-      writer::release_buffers();
-      if (is_usual) {
-        tile::hopper::with_width<0, larger(max_boxes - 4, 0), 4>(first, [&](auto constant) GPUKIT_INLINED {
-          GPUKIT_UNROLL
-          for (int buffer = 0; buffer < smaller(max_boxes, 4); ++buffer) {
-            const int index = decltype(constant)::value + buffer;
-            finisher_.choose_buffer(buffer);
-            finisher_.template stage_sums<beta_is::zero, 1, true>(index, sums + index * sums_per_box, nullptr);
-          }
-        });
-      } else {
-        finisher_.template for_each_box<0, max_boxes>(
-            first, end, sums, [&](int index, const sum* chosen) GPUKIT_INLINED {
-              finisher_.choose_buffer(index - first);
-              finisher_.template stage_sums<beta_is::unknown, 2>(index, chosen, nullptr);
-            });
-      }
-      finisher_.send_together(tile, first_row_, first, end);
-    }
-    if (tile.is_last) writer::release_buffers();
-  }
-
   GPUKIT_DEVICE void store_next() {
     finisher_.release_buffer();
     if constexpr (holds_sums) {
@@ -334,6 +305,7 @@ class box_store {
   const typename Config::arguments& given_;
   int first_row_;
   finisher finisher_;
+  box_handover handover_;
   int next_store_ = max_boxes;
   /// The box of C that is on its way, or -1 before the first.
   int next_read_ = max_boxes;

@@ -4,7 +4,7 @@
 #include <gpukit/arch/async_copy.hpp>
 #include <gpukit/arch/cache_hints.hpp>
 #include <gpukit/gemm/problem/epilogues.hpp>
-#include <gpukit/gemm/scheduler/dense.hpp>
+#include <gpukit/gemm/scheduler/work_tile.hpp>
 #include <gpukit/matrix/view.hpp>
 #include <gpukit/runtime/hopper.hpp>
 #include <gpukit/tile/hopper/ring.hpp>

@@ -4,7 +4,7 @@
 
 #include <gpukit/arch/hopper/global_memory.hpp>
 #include <gpukit/gemm/epilogue/finish.hpp>
-#include <gpukit/gemm/scheduler/dense.hpp>
+#include <gpukit/gemm/scheduler/work_tile.hpp>
 #include <gpukit/tile/hopper/cluster_sum.hpp>
 
 #if GPUKIT_HOPPER_DEVICE

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gpukit/arch/dependent_launch.hpp>
-#include <gpukit/gemm/scheduler/dense.hpp>
+#include <gpukit/gemm/scheduler/work_tile.hpp>
 #include <gpukit/tile/hopper/source.hpp>
 #include <gpukit/tile/hopper/with_constant.hpp>
 #include <gpukit/tile/product.hpp>

@@ -7,87 +7,27 @@
 
 #include <gpukit/gemm/mainloop/hopper.hpp>
 #include <gpukit/gemm/mainloop/scale_loader.hpp>
+#include <gpukit/gemm/mainloop/step_scales.hpp>
 
 #if GPUKIT_HOPPER_DEVICE
 
 namespace gpukit::detail::hopper {
 
-/// Where a lane finds its scales in a stage.
-struct scale_places {
-  shared_address of_upper_row;
-  shared_address of_lower_row;
-  shared_address of_b;
-};
-
-// Each of the next three scales a lane's sums for `Width` of a stage's columns, from `First` on: `apply(sums, use)`
-// calls `use(index, the scaled sum)`. `reads_late` says that this still needs the stage.
-
-template <int First, int Width>
-struct no_scales {
-  static constexpr bool reads_late = false;
-
-  GPUKIT_DEVICE explicit no_scales(scale_places /*places*/) {}
-
-  template <class Sum, class Use>
-  GPUKIT_DEVICE static void apply(const Sum* sums, const Use& use) {
-    GPUKIT_UNROLL
-    for (int index = 0; index < Width / 2; ++index) use(index, static_cast<float>(sums[index]));
-  }
-};
-
-template <int First, int Width>
-class group_scales {
- public:
-  static constexpr bool reads_late = false;
-
-  GPUKIT_DEVICE explicit group_scales(scale_places places)
-      : of_rows_{shared_at<float>(places.of_upper_row), shared_at<float>(places.of_lower_row)} {
-    GPUKIT_UNROLL
-    for (int four = First / scale_group / 4; four * 4 * scale_group < First + Width; ++four) {
-      of_groups_[four] = detail::bit_cast<pack<float, 4>>(ld_shared_v4(places.of_b + four * 16));
-    }
-  }
-
-  template <class Sum, class Use>
-  GPUKIT_DEVICE void apply(const Sum* sums, const Use& use) const {
-    GPUKIT_UNROLL
-    for (int index = 0; index < Width / 2; ++index) {
-      const int group = (First + 2 * index) / scale_group;
-      use(index, static_cast<float>(sums[index]) * (of_rows_[index / 2 % 2] * of_groups_[group / 4][group % 4]));
-    }
-  }
-
- private:
-  float of_rows_[2];
-  pack<float, 4> of_groups_[ceil_div(First + Width, 4 * scale_group)];
-};
-
-/// There are no registers to hold B's, so they are read as they are needed.
-template <int First, int Width>
-class column_scales {
- public:
-  static constexpr bool reads_late = true;
-
-  GPUKIT_DEVICE explicit column_scales(scale_places places)
-      : of_rows_{shared_at<float>(places.of_upper_row), shared_at<float>(places.of_lower_row)},
-        first_(places.of_b + (First + lane() % 4 * 2) * 4) {}
-
-  template <class Sum, class Use>
-  GPUKIT_DEVICE void apply(const Sum* sums, const Use& use) const {
-    GPUKIT_UNROLL
-    for (int column = 0; column < Width; column += 8) {
-      pack<float, 2> of_columns;
-      ld_shared_v2(first_ + column * 4, of_columns.words);
-      GPUKIT_UNROLL
-      for (int index = column / 2; index < column / 2 + 4; ++index) {
-        use(index, static_cast<float>(sums[index]) * of_columns[index % 2] * of_rows_[index / 2 % 2]);
-      }
-    }
-  }
-
- private:
-  float of_rows_[2];
-  shared_address first_;
+#ifndef X_ALT
+#define X_ALT 96
+#endif
+#ifndef X_THREE
+#define X_THREE 1
+#endif
+/// A step multiplies a tile's columns in up to three parts, so that one can be promoted while the next is summed. The
+/// third takes the registers of the first, since a wide tile's totals leave no room for all of its sums.
+template <int Width, bool Three>
+struct column_parts {
+  static constexpr int third = Width <= 192 ? 0 : Three ? (Width == 256 ? 96 : 80) : round_up(Width / 2, tile_grain);
+  static constexpr int first = third > 0       ? (Three ? third : Width - third)
+                               : Width < X_ALT ? Width
+                                               : round_up(Width / 2, tile_grain);
+  static constexpr int second = Width - first - third;
 };
 
 template <class Config>
@@ -97,35 +37,37 @@ class scaled_main_loop {
 
   GPUKIT_DEVICE scaled_main_loop(const typename Config::arguments& given, consumer<typename Config::roles>& ring,
                                  unsigned warp)
-      : given_(given),
-        ring_(ring),
-        warp_(warp),
-        upper_row_(((warp * warp_tile_rows + lane() / 4) >> given.scales.of[0].entry_bits) * 4) {}
+      : given_(given), ring_(ring), warp_(warp) {}
 
   /// Returns with the tile's last stage still held.
   [[nodiscard]] GPUKIT_DEVICE totals sum(const work_tile& tile) const {
     totals sums(tile::uninitialized{});
     const int steps = tile.steps.count;
-    const bool has_groups = given_.scales.of[1].entry_bits > 0;
+    const bool has_groups = given_.scales.group > 1;
     if (hopper::is_idle<Config>(tile, static_cast<int>(warp_ / warps_per_group))) {
       for_each_step(steps, [&](shared_place /*stage*/, bool releases) {
         if (releases) ring_.release_latest();
       });
-      clear<0, Config::tile().max_n>(sums);
+      clear<0, max_n>(sums);
     } else if constexpr (Config::scaling::has_blocks) {
       if (has_groups) {
-        promote_steps<group_scales, tile_grain>(sums, steps);
+        with_width<tile_grain>([&](auto width) GPUKIT_INLINED {
+          constexpr int columns = decltype(width)::value;
+          promote_steps<group_scales<columns, group_of_blocks(columns / products)>, columns>(sums, steps);
+        });
       } else {
-        promote_steps<column_scales, 2 * tile_grain>(sums, steps);
+        with_width<2 * tile_grain>(
+            [&](auto width) GPUKIT_INLINED { promote_steps<column_scales, decltype(width)::value>(sums, steps); });
       }
     } else {
       if (given_.scales.promotes) {
-        promote_steps<no_scales, tile_grain>(sums, steps);
+        with_width<tile_grain>([&](auto width)
+                                   GPUKIT_INLINED { promote_steps<no_scales, decltype(width)::value>(sums, steps); });
       } else {
-        sum_at_once(sums, steps);
+        with_width<tile_grain>([&](auto width) GPUKIT_INLINED { sum_at_once<decltype(width)::value>(sums, steps); });
       }
-      if (has_groups) {
-        scale<group_scales>(sums);
+      if (products == 1 && has_groups) {
+        scale<group_scales<max_n, max_n>>(sums);
       } else {
         scale<column_scales>(sums);
       }
@@ -140,21 +82,24 @@ class scaled_main_loop {
   template <int Width>
   using b_tile = tile::shared<block, scaled_step, Width, layout::col_major>;
 
-  /// Totals and sums of this many columns fit a thread's registers together. A wider tile is multiplied in two parts.
-  static constexpr int widest_part = 192;
+  static constexpr int max_n = Config::tile().max_n;
+  static constexpr int products = Config::result::products;
 
   GPUKIT_DEVICE static a_tile a_in(shared_place stage) { return {stage + Config::tile().scale_bytes()}; }
 
+  template <int First, int Width>
+  [[nodiscard]] GPUKIT_DEVICE b_tile<Width> b_in(shared_place stage) const {
+    return {stage + given_.sources[1].offset + First * swizzle_row_bytes};
+  }
+
   [[nodiscard]] GPUKIT_DEVICE scale_places scales_in(shared_address stage) const {
-    return {stage + upper_row_, stage + upper_row_ + (8 >> given_.scales.of[0].entry_bits) * 4,
-            stage + Config::tile().m * 4};
+    return {stage + (warp_ * warp_tile_rows + lane() / 4) * 4, stage + Config::tile().m * 4};
   }
 
   template <int Grain, class Use>
   GPUKIT_DEVICE void with_width(const Use& use) const {
-    constexpr int grain = larger(Grain, tile_grain * Config::result::products);
-    tile::hopper::with_width<round_up(Config::tile().min_n, grain), Config::tile().max_n, grain>(
-        given_.tiles.columns * Config::result::products, use);
+    constexpr int grain = larger(Grain, tile_grain * products);
+    tile::hopper::with_width<round_up(Config::tile().min_n, grain), max_n, grain>(given_.tiles.columns * products, use);
   }
 
   /// The totals past a tile's width are cleared after its steps, which until then leaves their registers to the sums.
@@ -173,64 +118,69 @@ class scaled_main_loop {
     } while (--steps > 0);
   }
 
-  template <template <int, int> class Scales, int Grain>
+  template <class Scales, int Width>
   GPUKIT_DEVICE void promote_steps(totals& sums, int steps) const {
-    with_width<Grain>([&](auto constant) GPUKIT_INLINED {
-      constexpr int width = decltype(constant)::value;
-      constexpr int last = width <= widest_part ? width : width / 2 / tile_grain * tile_grain;
-      clear<0, width>(sums);
-      tile::accumulator<block, larger(width - last, last)> product(warp_);
-      for_each_step(steps, [&](shared_place stage, bool releases) GPUKIT_INLINED {
-        if constexpr (last < width) promote<Scales, 0, width - last>(sums, product, stage, false);
-        promote<Scales, width - last, last>(sums, product, stage, releases);
-      });
-      clear<width, Config::tile().max_n>(sums);
+    using parts = column_parts<Width, (X_THREE >> int{std::is_same_v<Scales, no_scales>} & 1) != 0>;
+    constexpr int third_start = parts::first + parts::second;
+    clear<0, Width>(sums);
+    tile::accumulator<block, larger(parts::first, parts::third)> outer(warp_);
+    [[maybe_unused]] tile::accumulator<block, larger(parts::second, 32)> inner(warp_);
+    const auto add = [&](int index, float scaled) { pin_register(sums.values[index] += scaled); };
+    for_each_step(steps, [&](shared_place stage, bool releases) GPUKIT_INLINED {
+      const Scales scales(scales_in(stage.address));
+      const auto release = [&](bool is_late) {
+        if (is_late != Scales::reads_late) return;
+        if (is_late) synchronize_warp();
+        if (releases) ring_.release_latest();
+      };
+      const bool never = given_.scales.never;
+      outer.multiply_add(a_in(stage), b_in<0, parts::first>(stage), never);
+      if constexpr (parts::second > 0) inner.multiply_add(a_in(stage), b_in<parts::first, parts::second>(stage), never);
+      const auto& first = outer.template wait<smaller(parts::second, 1)>();
+      if (parts::first == Width) release(false);
+      scales.template apply<0, parts::first>(first.values, add);
+      if constexpr (parts::third > 0) outer.multiply_add(a_in(stage), b_in<third_start, parts::third>(stage), never);
+      if constexpr (parts::second > 0) {
+        const auto& second = inner.template wait<smaller(parts::third, 1)>();
+        if (parts::third == 0) release(false);
+        scales.template apply<parts::first, parts::second>(second.values, add);
+      }
+      if constexpr (parts::third > 0) {
+        const auto& third = outer.wait();
+        release(false);
+        scales.template apply<third_start, parts::third>(third.values, add);
+      }
+      release(true);
     });
+    clear<Width, max_n>(sums);
   }
 
-  template <template <int, int> class Scales, int First, int Width, class Product>
-  GPUKIT_DEVICE void promote(totals& sums, Product& product, shared_place stage, bool releases) const {
-    const Scales<First, Width> scales(scales_in(stage.address));
-    product.multiply_add(a_in(stage), b_tile<Width>{stage + given_.sources[1].offset + First * swizzle_row_bytes},
-                         given_.scales.never);
-    const auto& of_step = product.wait();
-    if (!scales.reads_late && releases) ring_.release_latest();
-    scales.apply(of_step.values,
-                 [&](int index, float scaled) { pin_register(sums.values[First / 2 + index] += scaled); });
-    if (scales.reads_late) synchronize_warp();
-    if (scales.reads_late && releases) ring_.release_latest();
-  }
-
+  template <int Width>
   GPUKIT_DEVICE void sum_at_once(totals& sums, int steps) const {
-    with_width<tile_grain>([&](auto constant) GPUKIT_INLINED {
-      constexpr int width = decltype(constant)::value;
-      tile::accumulator<block, width> product(warp_);
-      int step = 0;
-      GPUKIT_NO_UNROLL
-      do {
-        const shared_place stage = ring_.next();
-        product.multiply_add(a_in(stage), b_tile<width>{stage + given_.sources[1].offset}, step > 0);
-        tile::wait_for_products<block, 1>();
-        if (step > 0) ring_.release_previous();
-      } while (++step < steps);
-      const auto& whole = product.wait();
-      GPUKIT_UNROLL
-      for (int index = 0; index < width / 2; ++index) sums.values[index] = static_cast<float>(whole.values[index]);
-      clear<width, Config::tile().max_n>(sums);
-    });
+    tile::accumulator<block, Width> product(warp_);
+    int step = 0;
+    GPUKIT_NO_UNROLL
+    do {
+      const shared_place stage = ring_.next();
+      product.multiply_add(a_in(stage), b_in<0, Width>(stage), step > 0);
+      tile::wait_for_products<block, 1>();
+      if (step > 0) ring_.release_previous();
+    } while (++step < steps);
+    const auto& whole = product.wait();
+    GPUKIT_UNROLL
+    for (int index = 0; index < Width / 2; ++index) sums.values[index] = static_cast<float>(whole.values[index]);
+    clear<Width, max_n>(sums);
   }
 
-  template <template <int, int> class Scales>
+  template <class Scales>
   GPUKIT_DEVICE void scale(totals& sums) const {
-    const Scales<0, Config::tile().max_n> scales(scales_in(ring_.latest_stage()));
-    scales.apply(sums.values, [&](int index, float scaled) { sums.values[index] = scaled; });
+    const Scales scales(scales_in(ring_.latest_stage()));
+    scales.template apply<0, max_n>(sums.values, [&](int index, float scaled) { sums.values[index] = scaled; });
   }
 
   const typename Config::arguments& given_;
   consumer<typename Config::roles>& ring_;
   unsigned warp_;
-  /// Where in a stage the scale of the upper of this lane's two rows lies.
-  unsigned upper_row_;
 };
 
 }  // namespace gpukit::detail::hopper

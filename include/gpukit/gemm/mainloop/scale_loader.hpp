@@ -6,50 +6,47 @@
 #include <gpukit/arch/async_copy.hpp>
 #include <gpukit/arch/dependent_launch.hpp>
 #include <gpukit/gemm/problem/scaling.hpp>
-#include <gpukit/gemm/scheduler/dense.hpp>
+#include <gpukit/gemm/scheduler/work_tile.hpp>
 #include <gpukit/tile/hopper/ring.hpp>
 
 #if GPUKIT_HOPPER_HOST
 
 namespace gpukit::detail::hopper {
 
-/// An operand's scales. A stage has an entry for each of the tile's rows or columns, or for each group of them.
+/// The scales of an operand that has `side` rows or columns.
 struct scale_source {
   scale_source() = default;
 
-  /// The operand has `side` rows or columns, and a tile `extent` of them. Its entries lie at `offset` in a stage.
-  scale_source(const scale_table<const float>& table, std::int64_t side, int extent, int offset)
+  scale_source(const scale_table<const float>& table, std::int64_t side)
       : data(table.data),
-        stride(table.rows.stride),
         k_stride(table.columns.stride),
         batch_stride(table.batch_stride),
         outer_batch_stride(table.outer_batch_stride),
+        stride_bytes(static_cast<std::uint32_t>(table.rows.stride * sizeof(float))),
+        last(static_cast<int>(side - 1)),
         block(static_cast<int>(smaller(table.rows.block, side))),
-        steps_per_block(table.columns.is_constant() ? 1 : static_cast<int>(table.columns.block / scaled_step)),
-        side(static_cast<int>(side)),
-        extent(extent),
-        offset(offset),
-        entry_bits(table.rows.block == 1 ? 0 : 4) {
-    static_assert(1 << 4 == scale_group);
-  }
+        steps_per_block(table.columns.is_constant() ? 1 : static_cast<int>(table.columns.block / scaled_step)) {}
+
+  /// Rows past the last get its scale.
+  [[nodiscard]] GPUKIT_DEVICE unsigned block_of(int row) const { return block.divide(smaller(row, last)).quotient; }
 
   const float* data = nullptr;
-  std::int64_t stride = 0;
   std::int64_t k_stride = 0;
   std::int64_t batch_stride = 0;
   std::int64_t outer_batch_stride = 0;
+  std::uint32_t stride_bytes = 0;
+  int last = 0;
   fast_divisor block;
   fast_divisor steps_per_block;
-  int side = 0;
-  int extent = 0;
-  int offset = 0;
-  /// An entry stands for 2^entry_bits rows or columns.
-  int entry_bits = 0;
 };
 
+/// A stage has an entry for each of A's rows, then `entries` for B or the gate, and then as many for up.
 template <int Operands>
 struct scale_sources {
   scale_source of[Operands];
+  /// The columns that an entry stands for.
+  int group = 1;
+  int entries = 0;
   bool promotes = false;
   /// As the flag that tells wgmma to add, a false that ptxas cannot see makes it finish with the old sums first. Else
   /// it would start the next product early, in registers that it does not have.
@@ -58,38 +55,62 @@ struct scale_sources {
 
 #if GPUKIT_HOPPER_DEVICE
 
-/// Scales that change along K come with every step, and others with a tile's last.
+/// Goes along K through an operand's scales.
+class scale_cursor {
+ public:
+  GPUKIT_DEVICE void seek(const scale_source& from, const work_tile& tile, int batch) {
+    static float one = 1;  // cp.async reads only global memory
+    const auto [block, step] = from.steps_per_block.divide(tile.steps.first);
+    steps_left_ = from.steps_per_block.value() - step;
+    first_ = from.data == nullptr ? &one
+                                  : from.data + block * from.k_stride + batch * from.batch_stride +
+                                        tile.outer_batch * from.outer_batch_stride;
+  }
+
+  GPUKIT_DEVICE void copy(const scale_source& from, unsigned block, float* to) const {
+    const auto* const scale = reinterpret_cast<const unsigned char*>(first_) + std::uint64_t{block} * from.stride_bytes;
+    detail::start_async_copy<vendor::nvidia, sizeof(float)>(to, scale);
+  }
+
+  GPUKIT_DEVICE void advance(const scale_source& from) {
+    if (--steps_left_ > 0) return;
+    steps_left_ = from.steps_per_block.value();
+    first_ += from.k_stride;
+  }
+
+ private:
+  const float* first_ = nullptr;
+  int steps_left_ = 0;
+};
+
+/// Scales that change along K come with every step, and others with a tile's last. The loop is kept short: it sets the
+/// pace of small tiles, and takes issue slots from the consumers of large ones.
 template <class Config>
 class scale_loader {
  public:
-  GPUKIT_DEVICE explicit scale_loader(const typename Config::arguments& given) : sources_(given.scales.of) {}
+  GPUKIT_DEVICE explicit scale_loader(const typename Config::arguments& given) : sources_(given.scales) {}
 
   GPUKIT_DEVICE void seek(const work_tile& tile) {
     GPUKIT_UNROLL
-    for (int operand = 0; operand < operands; ++operand) {
-      const scale_source& from = sources_[operand];
-      const int first = operand == 0 ? tile.row : tile.column;
-      const int own = static_cast<int>(lane()) << from.entry_bits;
-      first_[operand] = from.data + from.block.divide(first + own).quotient * from.stride +
-                        tile.batch * from.batch_stride + tile.outer_batch * from.outer_batch_stride;
-      left_[operand] = smaller(from.side - first, from.extent) - own;
-    }
+    for (int operand = 0; operand < operands; ++operand) cursors_[operand].seek(of(operand), tile, tile.batch);
+    GPUKIT_UNROLL
+    for (int pass = 0; pass < passes; ++pass) row_blocks_[pass] = of(0).block_of(tile.row + pass * warp_size + own());
+    column_ = tile.column + own() * sources_.group;
+    GPUKIT_UNROLL
+    for (int product = 0; product < products; ++product) column_blocks_[product] = of(1 + product).block_of(column_);
   }
 
-  GPUKIT_DEVICE void load(producer<typename Config::roles>& ring, step_range steps) const {
-    const int end = steps.first + steps.count;
+  GPUKIT_DEVICE void load(producer<typename Config::roles>& ring, int steps) {
+    gpukit::pdl_wait<vendor::nvidia>();
     GPUKIT_NO_UNROLL
-    for (int step = steps.first; step < end; ++step) {
+    for (; steps > 0; --steps) {
       const empty_stage stage = ring.next();
-      if (Config::scaling::has_blocks || step == end - 1) {
-        gpukit::pdl_wait<vendor::nvidia>();
-        GPUKIT_UNROLL
-        for (int operand = 0; operand < operands; ++operand) gather(operand, stage, step);
+      if (Config::scaling::has_blocks || steps == 1) {
+        gather(&shared_at<float>(stage.start) + own());
         stage.expect_async_copies();
       }
       synchronize_warp();
-      if (elect_one()) stage.expect(0);
-      synchronize_warp();
+      if (own() == 0) stage.expect(0);
     }
   }
 
@@ -101,28 +122,40 @@ class scale_loader {
 
  private:
   static constexpr int operands = Config::arguments::operands;
+  static constexpr int products = operands - 1;
+  static constexpr int passes = Config::tile().m / warp_size;
 
-  /// Only an operand with a scale for each row has more entries than the warp has lanes.
-  GPUKIT_DEVICE void gather(int operand, empty_stage stage, int step) const {
-    const scale_source& from = sources_[operand];
-    float* const entries = &shared_at<float>(stage.start + from.offset) + lane();
-    if (from.data == nullptr) {
-      if (left_[operand] > 0) *entries = 1;
-      return;
-    }
-    const float* scale = first_[operand] + from.steps_per_block.divide(step).quotient * from.k_stride;
-    const int most = operand == 0 ? Config::tile().m : Config::tile().max_n / Config::result::products;
+  GPUKIT_DEVICE static int own() { return static_cast<int>(lane()); }
+  [[nodiscard]] GPUKIT_DEVICE const scale_source& of(int operand) const { return sources_.of[operand]; }
+
+  /// `to` is this lane's first entry.
+  GPUKIT_DEVICE void gather(float* to) {
     GPUKIT_UNROLL
-    for (int first = 0; first < most; first += warp_size, scale += warp_size * from.stride) {
-      if (first == warp_size && from.entry_bits > 0) break;
-      if (first < left_[operand]) detail::start_async_copy<vendor::nvidia, sizeof(float)>(entries + first, scale);
+    for (int pass = 0; pass < passes; ++pass) cursors_[0].copy(of(0), row_blocks_[pass], to + pass * warp_size);
+    GPUKIT_UNROLL
+    for (int product = 0; product < products; ++product) {
+      const scale_source& from = of(1 + product);
+      float* const entry = to + Config::tile().m + product * sources_.entries;
+      if (own() < sources_.entries) cursors_[1 + product].copy(from, column_blocks_[product], entry);
+      GPUKIT_NO_UNROLL
+      for (int first = warp_size; first < sources_.entries; first += warp_size) {  // only with an entry for each column
+        if (first + own() < sources_.entries) {
+          cursors_[1 + product].copy(from, from.block_of(column_ + first), entry + first);
+        }
+      }
+    }
+    if constexpr (Config::scaling::has_blocks) {
+      GPUKIT_UNROLL
+      for (int operand = 0; operand < operands; ++operand) cursors_[operand].advance(of(operand));
     }
   }
 
-  const scale_source* sources_;
-  // For each operand: the scale of this lane's first entry, and the rows from that one to the tile's end.
-  const float* first_[operands];
-  int left_[operands];
+  const scale_sources<operands>& sources_;
+  scale_cursor cursors_[operands];
+  // Of this lane's entries: the blocks of its rows, its first column, and that column's block.
+  unsigned row_blocks_[passes];
+  int column_ = 0;
+  unsigned column_blocks_[products];
 };
 
 #endif

@@ -17,7 +17,7 @@ inline std::int64_t count_steps(const gemm_description& gemm) {
 /// with a whole group of scales.
 inline int width_grain(const gemm_description& gemm) {
   const bool has_panels = !is_k_major_for_hopper(gemm.b.is_k_major, gemm.input);
-  if (gemm.is_scaled()) return gemm.products * scale_group;
+  if (gemm.is_scaled()) return gemm.products * tile_grain;
   return gemm.products > 1 && has_panels ? gemm.products * panel_width : tile_grain;
 }
 
@@ -36,7 +36,10 @@ struct work_division {
         columns(ceil_div(gemm.n, plan.tile_n * plan.cluster_n)),
         tiles(rows * columns * gemm.batches * plan.scratch_split),
         wave_size(device.clusters.at(cluster_size)),
-        reads_boxes(gemm.reads_c && parts == 1 && gemm.c_alignment >= 16) {
+        reads_boxes(gemm.reads_c && parts == 1 && gemm.c_alignment >= 16),
+        stores_in_background(parts == 1 && gemm.c_alignment >= 16 && tiles > wave_size),
+        cluster_split_(plan.cluster_split),
+        products_(gemm.products) {
     // A lone warpgroup leaves its SM idle between tiles, which a second block makes up for. With many long
     // tiles there is little to make up, and twice as many streams slow device memory down. A kernel with a gate or
     // scales has too many registers for a second block.
@@ -50,6 +53,16 @@ struct work_division {
   [[nodiscard]] std::int64_t room() const { return has_two_blocks_per_sm ? 2 * wave_size : wave_size; }
   [[nodiscard]] int shared_bytes() const { return has_two_blocks_per_sm ? half_sm_shared_bytes : block_shared_bytes; }
 
+  [[nodiscard]] shared_memory_plan plan_memory(tile_config config, operand_extent a, operand_extent b) const {
+    return {config,
+            a,
+            b,
+            cluster_split_,
+            shared_bytes(),
+            reads_boxes,
+            stores_in_background && config.has_store_warp(products_)};
+  }
+
   int cluster_size;
   /// The parts into which K is split.
   int parts;
@@ -62,7 +75,13 @@ struct work_division {
   std::int64_t wave_size;
   /// Whether C passes through shared memory.
   bool reads_boxes;
+  /// Whether there are boxes of results, and next tiles beside which they can leave.
+  bool stores_in_background;
   bool has_two_blocks_per_sm = false;
+
+ private:
+  int cluster_split_;
+  int products_;
 };
 
 }  // namespace gpukit::detail::hopper

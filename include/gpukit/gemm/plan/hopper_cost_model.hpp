@@ -21,8 +21,7 @@ class hopper_cost {
         busy_share_(real(work_.tiles * work_.cluster_size) / real(waves_ * device.multiprocessors)),
         a_(traffic_of(gemm.a, plan.repacks_a, gemm.m, plan.tile_m, plan.cluster_n, work_.columns)),
         b_(traffic_of(gemm.b, plan.repacks_b, gemm.n, plan.tile_n, plan.cluster_m, work_.rows)),
-        memory_(config, a_.tile, hopper::b_extent(gemm, plan.tile_n), plan.cluster_split, work_.shared_bytes(),
-                work_.reads_boxes) {}
+        memory_(work_.plan_memory(config, a_.tile, hopper::b_extent(gemm, plan.tile_n))) {}
 
   [[nodiscard]] double total() const {
     const double work = real(waves_) * (of_tile() + of_waiting_for_c());

@@ -171,7 +171,7 @@ class planner {
                                : "a gated B that is row-major needs a width of 128 or 256";
     }
     if (gemm_.sums == summing::irregular) {
-      return "it takes scales for 1 or a multiple of 16 rows or columns, and for a multiple of 128 along K";
+      return "it takes scales for a multiple of 128 along K, with strides under 2^30";
     }
     const std::int64_t multicast = std::int64_t{plan.cluster_m} * plan.cluster_n;
     if ((multicast & (multicast - 1)) != 0 || multicast * plan.cluster_split > hopper::max_cluster_size)

@@ -31,20 +31,29 @@ enum class summing : std::uint8_t {
   at_once,
   /// The same, but each step's sums are added to a total in float.
   promoted,
-  /// Each step's sums are scaled as they are added. B has a scale for each group of columns, or for each column.
+  /// Each step's sums are scaled as they are added. B's blocks are whole groups of columns, or they are not.
   by_groups,
   by_columns,
-  /// The blocks do not line up with its steps and groups, so it cannot.
+  /// The blocks do not line up with its steps, so it cannot.
   irregular
 };
 
 /// Past this many products of int8, a sum may not fit an int32.
 inline constexpr std::int64_t longest_int8_sum = INT32_MAX / (128 * 128);
 
-/// The Hopper kernel loads a scale for each row of A and column of B, or for each group of this many.
-inline constexpr int scale_group = 16;
-/// One of its steps takes this much of K.
+/// One of the Hopper kernel's steps takes this much of K.
 inline constexpr int scaled_step = 128;
+
+/// With scales for blocks, the Hopper kernel loads one for each column of B, or for each group of this many. The fewer
+/// groups a tile of `columns` has, the fewer products of scales a step needs.
+GPUKIT_HOST_DEVICE constexpr int group_of_blocks(int columns) { return columns % 128 == 0 ? 128 : 16; }
+
+/// Whether each group of B's columns has one scale.
+template <class Scaling>
+bool has_groups_of(const Scaling& scaling, int columns) {
+  const auto fits = [&](const scale_axis& axis) { return axis.is_constant() || axis.block % columns == 0; };
+  return fits(scaling.tables[1].rows) && fits(scaling.tables[2].rows);
+}
 
 template <class BInput>
 summing summing_for(const no_scaling<BInput>& /*scaling*/, std::int64_t /*k*/) {
@@ -53,13 +62,11 @@ summing summing_for(const no_scaling<BInput>& /*scaling*/, std::int64_t /*k*/) {
 
 template <class BInput, bool HasBlocks>
 summing summing_for(const operand_scaling<BInput, HasBlocks>& scaling, std::int64_t k) {
-  const auto& [a, b, up] = scaling.tables;
-  const auto fits = [](const scale_table<const float>& table) {
-    return (table.rows.is_constant() || table.rows.block == 1 || table.rows.block % scale_group == 0) &&
-           (table.columns.is_constant() || (HasBlocks && table.columns.block % scaled_step == 0));
-  };
-  if (!fits(a) || !fits(b) || !fits(up) || (b.rows.block == 1) != (up.rows.block == 1)) return summing::irregular;
-  if (HasBlocks) return b.rows.block == 1 ? summing::by_columns : summing::by_groups;
+  for (const scale_table<const float>& table : scaling.tables) {
+    const bool has_whole_steps = table.columns.is_constant() || (HasBlocks && table.columns.block % scaled_step == 0);
+    if (!has_whole_steps || table.rows.stride >= 1 << 30) return summing::irregular;
+  }
+  if (HasBlocks) return detail::has_groups_of(scaling, group_of_blocks(16)) ? summing::by_groups : summing::by_columns;
   const bool promotes = is_float8<BInput> ? !scaling.accumulates_fast : k > longest_int8_sum;
   return promotes ? summing::promoted : summing::at_once;
 }

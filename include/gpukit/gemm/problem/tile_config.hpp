@@ -47,11 +47,15 @@ struct tile_config {
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int consumer_groups() const { return m / group_rows; }
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int consumer_warps() const { return m / warp_tile_rows; }
 
-  /// Whether TMA stores a tile's results while the next is summed. Smaller tiles gain nothing, since their loads set
-  /// the pace and go on meanwhile, and the code for it would slow their start.
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool stores_in_background() const { return m == 128 && max_n > 128; }
+  /// Only of these tiles does TMA store the results while the next is summed. Smaller ones gain nothing, since their
+  /// loads set the pace and go on meanwhile, and the code for it would slow their start.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool is_wide() const { return m == 128 && max_n > 128; }
   /// Whether those results wait in registers. Larger tiles have none to spare, and nor have scaled ones.
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool holds_results() const { return stores_in_background() && !is_scaled; }
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool holds_results() const { return is_wide() && !is_scaled; }
+  /// Whether they wait in shared memory for a store warp. A gate's producers leave no warp for that.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool has_store_warp(int products) const {
+    return is_wide() && is_scaled && products == 1;
+  }
 
   /// A stage starts with this much for scales: a float for each row and column, up to the alignment of a tile.
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int scale_bytes() const {
@@ -105,7 +109,7 @@ struct operand_extent {
 /// blocks. Or there is a buffer for each warp's C if it `reads_boxes`, and then one or more for its results.
 struct shared_memory_plan : memory_plan {
   constexpr shared_memory_plan(tile_config config, operand_extent a, operand_extent b, int cluster_split,
-                               int total_bytes, bool reads_boxes = false)
+                               int total_bytes, bool reads_boxes = false, bool uses_store_warp = false)
       : b_offset(config.scale_bytes() + a.stage_bytes()) {
     stage_bytes = b_offset + b.stage_bytes();
     const int usable_shared_bytes = total_bytes - barrier_area_bytes - tile_alignment;
@@ -126,7 +130,7 @@ struct shared_memory_plan : memory_plan {
       const auto stages_with = [&](int count) { return stages_beside((count + int{reads_boxes}) * slot); };
       if (config.holds_results() && stages_with(2) >= smaller(stages_with(1), 5)) buffers = 2;
       // Results that are not held must all find room at once, or the tensor cores wait for the stores.
-      if (config.stores_in_background() && config.is_scaled) buffers = reads_boxes ? 2 : 4;
+      if (uses_store_warp) buffers = reads_boxes ? 2 : 4;
       buffer_stride = buffers > 1 ? slot : 0;
       stages = stages_with(buffers);
     }

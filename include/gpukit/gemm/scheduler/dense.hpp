@@ -1,53 +1,12 @@
 // The Hopper kernel's scheduler for one matrix or a batch. With n clusters in the grid, each takes every nth tile of
-// the order. The main loop and the epilogue know only its work tiles.
+// the order.
 #pragma once
 
-#include <gpukit/gemm/problem/tile_config.hpp>
-#include <gpukit/gemm/scheduler/split.hpp>
-#include <gpukit/tile/hopper/cluster.hpp>
-#include <gpukit/tile/order.hpp>
-
-namespace gpukit::detail::hopper {
-
-/// How D is cut into tiles, and K into parts.
-struct tiling {
-  step_partition steps;
-  int rows;
-  int columns;
-  /// Of A and of B, for a kernel that takes either layout.
-  bool is_k_major[2];
-  /// No tile starts after this row and this column. TMA fills in what lies outside a matrix four times slower than it
-  /// loads, so a tile at the edge is moved back inside.
-  int last_row;
-  int last_column;
-  /// The order counts a cluster's tiles as one.
-  tile::order order;
-  fast_divisor inner_batches;
-};
-
-struct grid_shape {
-  /// The grid's first blocks only prefetch the first K tiles into L2, on SMs that the others leave idle. When the prior
-  /// kernel leaves SMs idle too, PDL starts these blocks while it still runs.
-  int prefetch_blocks;
-  /// The clusters that compute tiles.
-  int clusters;
-  /// No SM is idle, so the consumer warps prefetch the first K tiles into L2.
-  bool consumers_prefetch;
-  /// The part of the tile order that this launch computes.
-  int first_tile;
-  int end_tile;
-};
-
-/// One tile of D, whose window is what lies in D and in no other tile, and the part of K to sum for it.
-struct work_tile : output_window {
-  int split;
-  step_range steps;
-  /// Whether it is the first or the last of this block's tiles.
-  bool is_first;
-  bool is_last;
-};
+#include <gpukit/gemm/scheduler/work_tile.hpp>
 
 #if GPUKIT_HOPPER_DEVICE
+
+namespace gpukit::detail::hopper {
 
 template <class Arguments>
 class dense_scheduler {
@@ -97,6 +56,6 @@ class dense_scheduler {
   bool has_tile_ = true;
 };
 
-#endif
-
 }  // namespace gpukit::detail::hopper
+
+#endif

@@ -78,16 +78,12 @@ class box_writer : public box_layout<Output, MaxColumns> {
         [&](int pass, Output* to, bool is_own) { ptx::st_global_v4_if(is_own, to, values[pass], policy); });
   }
 
-  /// Comes between staging boxes and TMA's sending them. It takes hundreds of clocks, however many they are.
-  GPUKIT_DEVICE static void publish() {
+  /// Sends the staged box with TMA, which does not hold the warp up when memory is busy. The box must be whole. The
+  /// next one goes into the other of two buffers, if there are two.
+  GPUKIT_DEVICE void send_in_background(int box, bool streams, const box_map& to, const memory_plan& plan) {
     ptx::fence_proxy_async();
     ptx::synchronize_warp();
-  }
-
-  /// Sends a published box of the warp tile at `corner` with TMA, which does not hold the warp up when memory is busy.
-  /// The box must be whole. The next one goes into the other of two buffers, if there are two.
-  GPUKIT_DEVICE void send_in_background(ptx::box_corner corner, int box, bool streams, const box_map& to,
-                                        const memory_plan& plan) {
+    ptx::box_corner corner = base::corner();
     corner.in_line += box * base::columns;
     if (ptx::elect_one()) ptx::tma_store(to.map, corner, buffer_ + slot_, ptx::store_policy(streams));
     ptx::synchronize_warp();

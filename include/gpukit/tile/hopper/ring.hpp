@@ -40,6 +40,11 @@ class block_memory {
     return full(2 * max_stages + 1 + warp);
   }
 
+  /// One of the two between the consumers and a store warp, which sets them up.
+  [[nodiscard]] GPUKIT_DEVICE ptx::shared_address handover_barrier(unsigned index) const {
+    return full(3 * max_stages - 2 + index);
+  }
+
   /// One of 32 words that nothing else uses.
   [[nodiscard]] GPUKIT_DEVICE unsigned& spare_word(unsigned index) const {
     return ptx::shared_at<unsigned>(full(3 * max_stages) + index * 4);

@@ -7,13 +7,15 @@
 namespace gpukit::tile::hopper {
 
 /// The warps of a block whose consumers share `Rows` rows. A kernel that borrows registers needs the launch bounds
-/// (threads, 1). The last `Gatherers` of the producers load with all their threads.
-template <int Rows, int Producers, bool BorrowsRegisters, int Gatherers = 0>
+/// (threads, 1). The last `Gatherers` of the producers load with all their threads. A store warp runs as one more
+/// producer, but fills no stage.
+template <int Rows, int Producers, bool BorrowsRegisters, int Gatherers = 0, bool HasStoreWarp = false>
 struct roles {
   static constexpr int consumer_groups = Rows / group_rows;
   static constexpr int consumer_warps = Rows / warp_tile_rows;
   static constexpr int producer_warps = Producers;
-  static constexpr int threads = count_threads(Rows, Producers, BorrowsRegisters);
+  static constexpr int other_warps = Producers + int{HasStoreWarp};
+  static constexpr int threads = count_threads(Rows, other_warps, BorrowsRegisters);
 
 #if GPUKIT_HOPPER_DEVICE
   /// The thread's warp, in a form that the compiler knows to be the same in all lanes.
@@ -36,15 +38,16 @@ struct roles {
       consume();
     } else {
       if constexpr (BorrowsRegisters) ptx::setmaxnreg_dec<producer_registers>();
-      const bool gathers = Gatherers > 0 && warp - consumer_warps >= Producers - Gatherers;
-      if (warp - consumer_warps >= Producers || !(gathers || ptx::elect_one())) ptx::exit_thread();
-      produce(warp - consumer_warps);
+      const unsigned number = warp - consumer_warps;
+      const bool gathers = Gatherers > 0 && number >= Producers - Gatherers && number < Producers;
+      if (number >= other_warps || !(gathers || ptx::elect_one())) ptx::exit_thread();
+      produce(number);
     }
   }
 
   /// The producers and all consumers meet here once, when the mbarriers are set up.
   GPUKIT_DEVICE static void synchronize_all() {
-    ptx::named_barrier_sync<(consumer_warps + Producers) * ptx::warp_size>(start_barrier);
+    ptx::named_barrier_sync<(consumer_warps + other_warps) * ptx::warp_size>(start_barrier);
   }
 
   GPUKIT_DEVICE static void synchronize_consumers() {

@@ -16,8 +16,8 @@
 
 namespace gpukit {
 
-// In each call, `a` is a view or what `scaled` gives, `b` is either or what `gated` gives, and `options` is a
-// gemm_options or a stream.
+// In each call, `a` is a view or what `scaled`, `gathered` or `grouped` gives, `b` is any of those or what `gated`
+// gives, and `options` is a gemm_options or a stream.
 
 /// Enqueues D = alpha·A·B + beta·C. C is only read, and may be D.
 template <class Vendor = vendor::native, class Alpha, class A, class B, class Beta, class C, layout LayoutC, class D,
@@ -58,7 +58,7 @@ static gemm_plan plan_gemm(Alpha alpha, const A& a, const B& b, Beta beta, matri
     const auto views = detail::checked_views(a, b, c, d);
     const auto problem = detail::make_problem(alpha, beta, views, settings);
     const auto call = detail::planner_for<Vendor>(problem, settings);
-    plan = call.as_callers(call.choose(), detail::is_transposed<decltype(views.b), LayoutD>);
+    plan = call.as_callers(call.choose(), detail::is_transposed<decltype(views.b), LayoutD, decltype(views.routing)>);
   }
   return plan;
 }
@@ -87,7 +87,8 @@ static std::vector<gemm_plan> gemm_plans(Alpha alpha, const A& a, const B& b, Be
     const auto problem = detail::make_problem(alpha, beta, views, settings);
     const auto call = detail::planner_for<Vendor>(problem, settings);
     plans = call.plans.all();
-    for (gemm_plan& plan : plans) plan = call.as_callers(plan, detail::is_transposed<decltype(views.b), LayoutD>);
+    for (gemm_plan& plan : plans)
+      plan = call.as_callers(plan, detail::is_transposed<decltype(views.b), LayoutD, decltype(views.routing)>);
   }
   return plans;
 }

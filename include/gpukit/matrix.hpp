@@ -4,6 +4,7 @@
 #include <gpukit/compat/push.inc>
 
 #include <gpukit/matrix/checks.hpp>
+#include <gpukit/matrix/routed.hpp>
 #include <gpukit/matrix/scaled.hpp>
 #include <gpukit/matrix/view.hpp>
 #include <gpukit/runtime.hpp>

@@ -29,6 +29,14 @@ GPUKIT_HOST_DEVICE constexpr tile_shape share_among_warps(tile_shape tile, tile_
   return tile;
 }
 
+/// Gives the library's own kernel the product with gathered operands.
+struct tile_access {
+  template <bool HasHalves, class Tile, class... Arguments>
+  GPUKIT_DEVICE static void multiply_add(Tile& tile, Arguments&&... arguments) {
+    tile.template multiply_add_all<HasHalves>(arguments...);
+  }
+};
+
 }  // namespace detail
 
 namespace block {
@@ -52,8 +60,9 @@ class gemm_tile : detail::warp_rule<Vendor> {
   static_assert(atoms_down * Atom::m * atoms_across * Atom::n * warps == M * N && K > 0 && K % Atom::k == 0,
                 "gpukit: this gemm_tile does not divide into whole atoms for each warp");
 
-  template <int Extent, bool KMajor, bool Asynchronous, bool HasHalves = false, class Source = Input>
-  using loader = detail::tile_loader<Vendor, Source, Extent, K, KMajor, Threads, Asynchronous, HasHalves>;
+  template <int Extent, bool KMajor, bool Asynchronous, bool HasHalves = false, class Source = Input,
+            class Gather = detail::no_gather>
+  using loader = detail::tile_loader<Vendor, Source, Extent, K, KMajor, Threads, Asynchronous, HasHalves, Gather>;
 
   template <layout Layout>
   using a_storage = typename Atom::template operand_tile<M, K, Layout == layout::row_major>;
@@ -167,6 +176,8 @@ class gemm_tile : detail::warp_rule<Vendor> {
   GPUKIT_DEVICE static int first_warp_row() { return static_cast<int>(warp_index() / warps_across * share.m); }
 
  private:
+  friend detail::tile_access;
+
   GPUKIT_DEVICE static unsigned warp_index() { return threadIdx.x / Vendor::warp_size; }
   GPUKIT_DEVICE static int lane() { return static_cast<int>(threadIdx.x % Vendor::warp_size); }
   GPUKIT_DEVICE static int first_warp_column() { return static_cast<int>(warp_index() % warps_across * share.n); }
@@ -203,18 +214,20 @@ class gemm_tile : detail::warp_rule<Vendor> {
     }
   }
 
-  template <bool HasHalves, class A, layout LayoutA, class B, layout LayoutB, int Stages>
+  template <bool HasHalves, class A, layout LayoutA, class B, layout LayoutB, int Stages, class OfA = detail::no_gather,
+            class OfB = detail::no_gather>
   GPUKIT_DEVICE void multiply_add_all(matrix_view<const A, LayoutA> a, matrix_view<const B, LayoutB> b,
-                                      const B* second_b, pipeline<LayoutA, LayoutB, Stages>& memory) {
+                                      const B* second_b, pipeline<LayoutA, LayoutB, Stages>& memory, OfA of_a = {},
+                                      OfB of_b = {}) {
     constexpr bool converts = !std::is_same_v<A, Input> || !std::is_same_v<B, Input>;
     static_assert(!converts || (detail::is_float8<A> && detail::is_float8<B> && !std::is_integral_v<Input>),
                   "gpukit: A and B have the gemm_tile's input type, or both are FP8");
     if (a.columns == 0) return;
     constexpr bool is_asynchronous = Atom::copies_asynchronously && !converts;
-    using a_loader = loader<M, LayoutA == layout::row_major, is_asynchronous, false, A>;
-    using b_loader = loader<N, LayoutB == layout::col_major, is_asynchronous, HasHalves, B>;
+    using a_loader = loader<M, LayoutA == layout::row_major, is_asynchronous, false, A, OfA>;
+    using b_loader = loader<N, LayoutB == layout::col_major, is_asynchronous, HasHalves, B, OfB>;
     detail::tile_feed<a_loader, b_loader, a_storage<LayoutA>, b_storage<LayoutB>, Stages> feed(
-        a_loader(a), b_loader(gpukit::transposed(b), second_b), memory.a, memory.b, a.columns);
+        a_loader(a, nullptr, of_a), b_loader(gpukit::transposed(b), second_b, of_b), memory.a, memory.b, a.columns);
     auto slice = load_slice(feed.a(), feed.b(), 0);
     // The first loop has no branches, so its loads mingle with the arithmetic.
     int step = 0;

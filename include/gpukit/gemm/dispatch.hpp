@@ -19,14 +19,18 @@
 
 namespace gpukit::detail {
 
-template <class Vendor, class Input>
-inline constexpr bool has_hopper_kernels = GPUKIT_HOPPER_HOST && Vendor::allows_ptx && has_wgmma_for<Input>;
+/// Groups along K need operands that are not K-major, which wgmma takes only with 16 bits.
+template <class Vendor, class Problem, class Input = typename Problem::input,
+          class Routing = typename Problem::routing_type>
+inline constexpr bool has_hopper_kernels =
+    GPUKIT_HOPPER_HOST && Vendor::allows_ptx && has_wgmma_for<Input> && Routing::suits_hopper &&
+    (Routing::grouped_along != gemm_side::k || wgmma_transposes<Input>);
 
 template <class Vendor, class Problem, class Input = typename Problem::input>
 static gemm_kernels compiled_kernels() {
   static constexpr auto tiled = tiled_variants<Vendor, Input, Problem::is_scaled>();
-  if constexpr (has_hopper_kernels<Vendor, Input>) {
-    static constexpr auto hopper = hopper::tile_configs<Input, Problem::is_gated, Problem::is_scaled>();
+  if constexpr (has_hopper_kernels<Vendor, Problem>) {
+    static constexpr auto hopper = hopper::configs_for<Problem>();
     return {tiled, hopper};
   } else {
     return {tiled, {}};
@@ -44,7 +48,7 @@ static const gemm_device& current_gemm_device() {
         properties.multiprocessors, target.architecture, properties.shared_bytes_per_block, {}, properties.l2_bytes};
     device.lacks_sm_90a = Vendor::allows_ptx && properties.compute_capability == 90 && !target.has_wgmma;
 #if GPUKIT_HOPPER_HOST
-    if constexpr (has_hopper_kernels<Vendor, typename Problem::input>) {
+    if constexpr (has_hopper_kernels<Vendor, Problem>) {
       if (target.has_wgmma) device.clusters = hopper::count_gemm_clusters<hopper_problem<Problem>>();
     }
 #endif
@@ -109,18 +113,21 @@ static void run_plan(Problem problem, const gemm_plan& plan, const planner& plan
     detail::launch_tiled<Vendor>(problem, static_cast<int>(kernels.find_tiled(plan) - kernels.tiled.begin()), stream);
   }
 #if GPUKIT_HOPPER_HOST
-  if constexpr (has_hopper_kernels<Vendor, typename Problem::input>) {
+  if constexpr (has_hopper_kernels<Vendor, Problem>) {
     if (plan.kernel == gemm_kernel::hopper) {
-      hopper::launch(detail::repack<Vendor>(problem, plan, scratch, stream), plan, plans.device(), stream);
+      int* const counter = offsets.has_counter ? reinterpret_cast<int*>(scratch + offsets.partial_sums) : nullptr;
+      hopper::launch(detail::repack<Vendor>(problem, plan, scratch, stream), plan, plans.device(), counter, stream);
     }
   }
 #endif
-  if (problem.splits > 1) detail::finish_partial_sums<Vendor, typename Problem::result>(problem, stream);
+  if constexpr (!Problem::routing_type::is_grouped) {
+    if (problem.splits > 1) detail::finish_partial_sums<Vendor, typename Problem::result>(problem, stream);
+  }
 }
 
 template <class Vendor, class Problem, class Views, class Options>
 static void run_gemm(const Problem& problem, Views& views, const Options& options) {
-  if (problem.d.empty()) return;
+  if (problem.d.empty() || (Problem::routing_type::is_grouped && problem.routing.groups == 0)) return;
   const stream_ref stream = options.stream();
   const call_planner<Problem> call = detail::planner_for<Vendor>(problem, options);
   const gemm_plan plan = call.choose();

@@ -51,7 +51,7 @@ matrix_view<std::remove_const_t<T>, Layout> stackable_like(const matrix_view<T, 
 
 /// A problem and what it folds into. Of two levels of batches, one is folded. Where the strides allow no fold but the
 /// matrices are small beside the shared one, the other operand, or C and D, or all pass through scratch. Scaled
-/// operands are left as they are, since their blocks would not line up.
+/// and routed operands are left as they are, since their blocks or their indices would not line up.
 template <class Problem>
 class batch_folding {
  public:
@@ -146,7 +146,8 @@ class batch_folding {
     fold_.side = shares_b ? folded_side::rows : folded_side::columns;
     fold_.folded_step = folds_outer_level_ ? inner : 1;
     fold_.kept_step = folds_outer_level_ ? 1 : inner;
-    return !Problem::is_scaled && shares_a != shares_b && (shares_b || !Problem::is_gated) &&
+    return !Problem::is_scaled && !Problem::routing_type::is_routed && shares_a != shares_b &&
+           (shares_b || !Problem::is_gated) &&
            (shares_b ? problem_.m() : problem_.n()) <= INT_MAX / folded_level_first(problem_.d).batch_count;
   }
 

@@ -5,9 +5,9 @@
 #include <gpukit/gemm/epilogue/box_store.hpp>
 #include <gpukit/gemm/epilogue/prefetch.hpp>
 #include <gpukit/gemm/epilogue/subtile_store.hpp>
+#include <gpukit/gemm/hopper_producers.hpp>
 #include <gpukit/gemm/mainloop/hopper.hpp>
 #include <gpukit/gemm/mainloop/hopper_scaled.hpp>
-#include <gpukit/gemm/scheduler/dense.hpp>
 #include <gpukit/gemm/scheduler/prefetch_range.hpp>
 #include <gpukit/tile/hopper/roles.hpp>
 #include <type_traits>
@@ -18,10 +18,11 @@ namespace gpukit::detail::hopper {
 inline namespace GPUKIT_RUNTIME {
 
 /// What the kernels of a problem are compiled for.
-template <class Input, class Result, major_side A, major_side B, class Scaling>
+template <class Input, class Result, major_side A, major_side B, class Scaling, class Routing>
 struct kernel_types {
   using input = Input;
   using scaling = Scaling;
+  using routing = Routing;
   using result = Result;
   static constexpr major_side a_major = A;
   static constexpr major_side b_major = B;
@@ -29,7 +30,8 @@ struct kernel_types {
 
 template <class Problem>
 constexpr major_side major_side_for(bool is_k_major) {
-  if (serves_every_layout(Problem::has_epilogue, Problem::products, sizeof(typename Problem::input))) {
+  if (!Problem::routing_type::is_routed &&
+      serves_every_layout(Problem::has_epilogue, Problem::products, sizeof(typename Problem::input))) {
     return major_side::either;
   }
   return is_k_major ? major_side::k : major_side::mn;
@@ -39,11 +41,11 @@ template <class Problem>
 using types_of = kernel_types<typename Problem::input, typename Problem::result,
                               hopper::major_side_for<Problem>(Problem::layout_a == layout::row_major),
                               hopper::major_side_for<Problem>(Problem::layout_b == layout::col_major),
-                              typename Problem::scaling_type>;
+                              typename Problem::scaling_type, typename Problem::routing_type>;
 
 /// A block's first read of each 64 bytes of its arguments takes over 100 clocks, so what it needs at one time starts at
 /// such a boundary and lies together. A and B are known only through their tensor maps.
-template <class Result, bool IsScaled>
+template <class Result, bool IsScaled, class Routing>
 struct kernel_arguments {
   static constexpr int operands = 1 + Result::products;
 
@@ -59,70 +61,40 @@ struct kernel_arguments {
   output_rules output;
   alignas(64) prefetch_range<operands> range;
   std::conditional_t<IsScaled, scale_sources<operands>, op::unchanged> scales = {};
+  std::conditional_t<Routing::is_grouped, group_schedule, op::unchanged> groups = {};
+  std::conditional_t<Routing::gathers_rows_of_a, row_source, op::unchanged> gathered = {};
   box_map c_map = {};
 };
 
 /// One compiled config of the kernel.
 template <class Types, int M, int MinN, int MaxN>
 struct kernel_config : Types {
-  GPUKIT_HOST_DEVICE static constexpr tile_config tile() { return {M, MinN, MaxN, Types::scaling::is_scaled}; }
+  GPUKIT_HOST_DEVICE static constexpr tile_config tile() {
+    return {M, MinN, MaxN, Types::scaling::is_scaled, Types::routing::gathers_rows_of_a};
+  }
 
   using typename Types::input;
   using typename Types::result;
-  using arguments = kernel_arguments<result, tile().is_scaled>;
+  using typename Types::routing;
+  using arguments = kernel_arguments<result, tile().is_scaled, routing>;
   using output = typename result::output;
   using sum = typename result::accumulator;
   using block = tile::block_shape<tile::hopper_backend<input, typename Types::scaling::b_input>, M>;
   using accumulator = tile::accumulator<block, MaxN>;
   static constexpr bool has_store_warp = tile().has_store_warp(result::products) && result::is_row_major;
   using roles = tile::hopper::roles<M, tile().producers(result::products), tile().borrows_registers(),
-                                    int{tile().is_scaled}, has_store_warp>;
+                                    whole_producers(tile(), result::products, routing::is_grouped), has_store_warp>;
 
+  static constexpr bool d_has_batches = routing::grouped_along != gemm_side::outer;
+  /// Small tiles of the plainest kind leave registers for a second block.
+  static constexpr int blocks_per_sm =
+      M == group_rows && !result::is_gated && !tile().is_scaled && !routing::is_routed ? 2 : 1;
   static constexpr int step_length = swizzle_row_bytes / sizeof(input);
 };
 
 }  // namespace GPUKIT_RUNTIME
 
 #if GPUKIT_HOPPER_DEVICE
-
-template <class Config, class Scheduler>
-GPUKIT_DEVICE void produce(const typename Config::arguments& given, const block_memory& memory, unsigned operand) {
-  operand_loader<Config> loader(given, operand);
-  producer<typename Config::roles> ring(memory, given.cluster);
-  for (Scheduler work(given); work.has_tile(); work.advance()) {
-    const work_tile tile = work.tile();
-    loader.seek(tile);
-    if (tile.is_first) ring.wait_until_ready();
-    loader.load(ring, tile.steps.count);
-  }
-  // The next kernel needs a microsecond to start. Launched any sooner, it would only get in this one's way.
-  gpukit::pdl_launch_dependents<vendor::nvidia>();
-  ring.finish(loader.is_multicast());
-}
-
-template <class Config, class Scheduler>
-GPUKIT_DEVICE void produce_scales(const typename Config::arguments& given, const block_memory& memory) {
-  scale_loader<Config> loader(given);
-  producer<typename Config::roles> ring(memory, given.cluster);
-  for (Scheduler work(given); work.has_tile(); work.advance()) {
-    const work_tile tile = work.tile();
-    loader.seek(tile);
-    if (tile.is_first) ring.wait_until_ready();
-    loader.load(ring, tile.steps.count);
-  }
-  loader.finish();
-  ring.finish(false);
-}
-
-template <class Config, class Scheduler>
-GPUKIT_DEVICE void run_store_warp(const typename Config::arguments& given, const block_memory& memory) {
-  box_sender<typename Config::roles> sender(memory);
-  producer<typename Config::roles>(memory, given.cluster).wait_until_ready();
-  for (Scheduler work(given); work.has_tile(); work.advance()) {
-    if (!hopper::goes_to_store_warp(given, work.tile())) return;
-    hopper::send_boxes<Config>(given, memory, sender, work.tile());
-  }
-}
 
 /// Returns a tile's sums once its stages are released. It calls `meanwhile()` when that holds up the tensor cores
 /// least.
@@ -135,6 +107,15 @@ GPUKIT_DEVICE auto run_main_loop(const typename Config::arguments& given, consum
     ring.release_latest();
     meanwhile();
     return results;
+  } else if constexpr (Config::routing::grouped_along == gemm_side::k) {
+    typename Config::accumulator sums(tile::uninitialized{}, warp);
+    long_group<Config> runs;
+    runs.start(given, sums, ring, epilogue, tile, static_cast<int>(warp / warps_per_group));
+    meanwhile();
+    auto results = sums.wait();
+    ring.release_latest();
+    runs.add_earlier(results);
+    return results;
   } else {
     typename Config::accumulator sums(tile::uninitialized{}, warp);
     hopper::start_steps<Config>(given, sums, ring, epilogue, tile, static_cast<int>(warp / warps_per_group));
@@ -145,10 +126,10 @@ GPUKIT_DEVICE auto run_main_loop(const typename Config::arguments& given, consum
   }
 }
 
-template <class Config, class Scheduler>
+template <class Config>
 GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_memory& memory, unsigned warp) {
   consumer<typename Config::roles>::set_up(memory, given.cluster, warp);
-  if (given.grid.consumers_prefetch) {
+  if (!Config::routing::is_routed && given.grid.consumers_prefetch) {
     hopper::prefetch_first_tiles<Config>(given.range, given.tiles.steps, Config::roles::consumer_warps * warp_size,
                                          gridDim.x);
   }
@@ -157,12 +138,12 @@ GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_
   using result = typename Config::result;
   std::conditional_t<result::is_row_major, box_store<Config>, no_box_store> boxes(given, memory, warp);
 
-  for (Scheduler work(given); work.has_tile();) {
-    const work_tile tile = work.tile();
+  for (scheduler_for<Config> work(given, ring); work.has_tile();) {
+    work_tile tile = work.tile();
     const auto subtiles = hopper::prepare_subtile_store<Config>(given, memory, tile, warp);
     if (tile.is_first) {
       boxes.seek(tile);
-      ring.wait_until_ready();
+      work.wait_until_ready(ring);
       gpukit::pdl_wait<vendor::nvidia>();
     }
     boxes.begin_steps(tile);
@@ -175,8 +156,14 @@ GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_
     const bool is_alone = tile.is_first && tile.is_last && !given.result.reads_c();
     const auto results = hopper::run_main_loop<Config>(given, ring, boxes, tile, warp, [&]() GPUKIT_INLINED {
       if (is_alone) return;
-      boxes.end_steps(tile);
-      work.advance();
+      if constexpr (scheduler_for<Config>::knows_last) {
+        boxes.end_steps(tile);
+        work.advance();
+      } else {
+        work.advance();
+        tile.is_last = !work.has_tile();
+        boxes.end_steps(tile);
+      }
     });
     if (result::has_epilogue && warp == 0) finish_epilogue_prefetches();
 
@@ -193,30 +180,19 @@ GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_
 
 /// The kernel is empty in every compiler pass but sm_90a's. The planner picks it only where that code was loaded.
 template <class Types, int M, int MinN, int MaxN>
-static __global__ void __launch_bounds__(
-    (tile_config{M, MinN, MaxN, Types::scaling::is_scaled}.threads(Types::result::products)),
-    (M == group_rows && !Types::result::is_gated && !Types::scaling::is_scaled ? 2 : 1))
-    gemm_kernel(
-        [[maybe_unused]] const GPUKIT_GRID_CONSTANT kernel_arguments<typename Types::result, Types::scaling::is_scaled>
-            given) {
+static __global__ void __launch_bounds__((kernel_config<Types, M, MinN, MaxN>::roles::threads),
+                                         (kernel_config<Types, M, MinN, MaxN>::blocks_per_sm))
+    gemm_kernel([[maybe_unused]] const GPUKIT_GRID_CONSTANT
+                    kernel_arguments<typename Types::result, Types::scaling::is_scaled, typename Types::routing>
+                        given) {
 #if GPUKIT_HOPPER_DEVICE
   using config = kernel_config<Types, M, MinN, MaxN>;
-  using scheduler = dense_scheduler<typename config::arguments>;
   const unsigned warp = config::roles::find_warp();  // under the latency of the first argument
-  const block_memory memory(given.memory);
-  if (blockIdx.x >= static_cast<unsigned>(given.grid.prefetch_blocks)) {
+  const block_memory memory(given.memory, reserved_bytes(Types::routing::is_grouped));
+  if (Types::routing::is_routed || blockIdx.x >= static_cast<unsigned>(given.grid.prefetch_blocks)) {
     config::roles::run(
-        warp, [&]() GPUKIT_INLINED { hopper::consume<config, scheduler>(given, memory, warp); },
-        [&](unsigned operand) {
-          if constexpr (config::tile().is_scaled) {
-            if (operand == config::arguments::operands) return hopper::produce_scales<config, scheduler>(given, memory);
-          }
-          if constexpr (config::has_store_warp) {
-            if (operand == config::roles::producer_warps)
-              return hopper::run_store_warp<config, scheduler>(given, memory);
-          }
-          hopper::produce<config, scheduler>(given, memory, operand);
-        });
+        warp, [&]() GPUKIT_INLINED { hopper::consume<config>(given, memory, warp); },
+        [&](unsigned number) { hopper::run_other_warp<config>(given, memory, number); });
   } else {
     gpukit::pdl_launch_dependents<vendor::nvidia>();
     hopper::prefetch_first_tiles<config>(given.range, given.tiles.steps, config::roles::threads,

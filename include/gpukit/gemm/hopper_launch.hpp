@@ -17,14 +17,14 @@ namespace gpukit::detail::hopper {
 
 template <class Problem, std::size_t... Index>
 static auto kernel_table(std::index_sequence<Index...> /*indices*/) {
-  constexpr auto configs = tile_configs<typename Problem::input, Problem::is_gated, Problem::is_scaled>();
+  constexpr auto configs = configs_for<Problem>();
   return std::array{&gemm_kernel<types_of<Problem>, configs[Index].m, configs[Index].min_n, configs[Index].max_n>...};
 }
 
 /// The config that runs a tile, and its kernel.
 template <class Problem>
 static auto kernel_for(int rows, int columns) {
-  constexpr auto configs = tile_configs<typename Problem::input, Problem::is_gated, Problem::is_scaled>();
+  constexpr auto configs = configs_for<Problem>();
   std::size_t index = 0;
   while (!configs.at(index).runs(rows, columns)) ++index;
   return std::pair{configs.at(index), kernel_table<Problem>(std::make_index_sequence<configs.size()>{}).at(index)};
@@ -42,15 +42,30 @@ static cluster_capacity count_gemm_clusters() {
 /// largest tile.
 inline constexpr int most_steps_in_launch = 1 << 14;
 
+template <class Vendor>
+static __global__ void clear_counter(int* counter) {
+  gpukit::pdl_launch_dependents<Vendor>();
+  gpukit::pdl_wait<Vendor>();
+  *counter = 0;
+}
+
+/// `counter` is for groups, and may be null.
 template <class Problem>
-static void launch(const Problem& problem, const gemm_plan& plan, const gemm_device& device, stream_ref stream) {
+static void launch(const Problem& problem, const gemm_plan& plan, const gemm_device& device,
+                   [[maybe_unused]] int* counter, stream_ref stream) {
   const auto [config, kernel] = kernel_for<Problem>(plan.tile_m, plan.tile_n);
   const setup<Problem> setup(problem, plan, device);
   auto given = setup.arguments_for(config);
   grid_shape& grid = given.grid;
   const int cluster_size = given.cluster.size.value();
   const int tiles = grid.end_tile;
-  const std::int64_t waves = larger(most_steps_in_launch / given.tiles.steps[0].count, 1);
+  std::int64_t waves = larger(most_steps_in_launch / given.tiles.steps[0].count, 1);
+  if constexpr (Problem::routing_type::is_grouped) {
+    waves = tiles;
+    given.groups.counter = counter;
+    if (counter != nullptr)
+      detail::launch_dependent<vendor::nvidia>(clear_counter<vendor::nvidia>, {1, 1, 0, stream}, counter);
+  }
   for (; grid.first_tile < tiles; grid = {0, grid.clusters, false, grid.end_tile, tiles}) {
     grid.clusters = smaller(grid.clusters, tiles - grid.first_tile);
     grid.end_tile = static_cast<int>(smaller(grid.first_tile + waves * grid.clusters, tiles));

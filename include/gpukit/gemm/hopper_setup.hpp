@@ -10,13 +10,16 @@
 
 #if GPUKIT_HOPPER_HOST
 
+#ifndef X_KNOB
+#define X_KNOB(name, value) (value)
+#endif
 namespace gpukit::detail::hopper {
 inline namespace GPUKIT_RUNTIME {
 
 template <class Problem>
 class setup {
  public:
-  using arguments = kernel_arguments<typename Problem::result, Problem::is_scaled>;
+  using arguments = kernel_arguments<typename Problem::result, Problem::is_scaled, typename Problem::routing_type>;
 
   setup(const Problem& problem, const gemm_plan& plan, const gemm_device& device)
       : problem_(problem),
@@ -30,7 +33,8 @@ class setup {
   [[nodiscard]] std::size_t shared_bytes() const { return work_.shared_bytes(); }
 
   [[nodiscard]] arguments arguments_for(tile_config config) const {
-    const auto a_tile = operand_extent::of(problem_.m(), plan_.tile_m, gemm_.a.is_k_major);
+    auto a_tile = operand_extent::of(problem_.m(), plan_.tile_m, gemm_.a.is_k_major);
+    if (has_slices) a_tile.extent = round_up(a_tile.extent, slice_rows);
     const shared_memory_plan memory = work_.plan_memory(config, a_tile, b_extent(gemm_, plan_.tile_n));
     const tiling tiles = cut_into_tiles();
     const output_rules output = rules_for_output();
@@ -40,16 +44,28 @@ class setup {
     if (range.is_empty()) grid = {0, grid.clusters, false, 0, grid.end_tile};
 
     arguments given{{}, {}, grid, cluster_, memory, {}, tiles, problem_, output, range};
-    given.sources[0] = source_for(problem_.a, a_tile, config.scale_bytes(), cluster_.along_n,
-                                  work_.columns == 1 && would_sweep_l2(gemm_.m));
-    given.maps[0] = given.sources[0].describe(problem_.a, a_tile.is_k_major && work_.columns == 1);
+    if constexpr (routing::gathers_rows_of_a) {
+      given.gathered = source_of_rows();
+    } else {
+      const auto view = as_loaded(problem_.a);
+      given.sources[0] = source_for(view, has_slices ? operand_extent{slice_rows, true} : a_tile, config.scale_bytes(),
+                                    cluster_.along_n, work_.columns == 1 && would_sweep_l2(gemm_.m));
+      given.maps[0] = given.sources[0].describe(view, a_tile.is_k_major && work_.columns == 1);
+    }
     const auto b_tile = operand_extent::of(problem_.n(), tile_columns(), gemm_.b.is_k_major);
     for (int product = 0; product < Problem::products; ++product) {
-      const auto view = gpukit::transposed(problem_.b_of(product));
+      const auto view = as_loaded(gpukit::transposed(problem_.b_of(product)));
       const int offset = memory.b_offset + product * tile_columns() * swizzle_row_bytes;
       given.sources[1 + product] =
-          source_for(view, b_tile, offset, cluster_.along_m, work_.rows == 1 && would_sweep_l2(gemm_.n));
-      given.maps[1 + product] = given.sources[1 + product].describe(view, b_tile.is_k_major && work_.rows == 1);
+          source_for(view, b_tile, offset, cluster_.along_m,
+                     X_KNOB("EVICT", reads_b_once() && would_sweep_l2(gemm_.n * gemm_.b.batches)));
+      given.maps[1 + product] =
+          given.sources[1 + product].describe(view, X_KNOB("AHEAD", b_tile.is_k_major && reads_b_once()));
+    }
+    if constexpr (routing::is_grouped) {
+      given.groups.tiling = {problem_.routing.ends, gemm_.groups, is_along_k ? gemm_.k : gemm_.m,
+                             is_along_k ? 0 : plan_.tile_m * plan_.cluster_m,
+                             (is_along_k ? work_.rows : 1) * work_.columns};
     }
     if constexpr (Problem::is_row_major) {
       if (work_.reads_boxes) given.c_map = box_map(problem_.c);
@@ -62,6 +78,34 @@ class setup {
  private:
   static constexpr int step_length = swizzle_row_bytes / sizeof(typename Problem::input);
   static constexpr int output_bytes = sizeof(typename Problem::output);
+
+  using routing = typename Problem::routing_type;
+  static constexpr bool is_along_k = routing::grouped_along == gemm_side::k;
+  static constexpr bool has_slices = routing::is_routed && !is_along_k;
+
+  /// For groups along K, each line starts a matrix of the batch. `view` has K along its rows.
+  template <class View>
+  static View as_loaded(const View& view) {
+    return is_along_k ? gpukit::batched(view, view.lines(), view.lines() > 1 ? view.leading_dimension : 0) : view;
+  }
+
+  [[nodiscard]] row_source source_of_rows() const {
+    constexpr int bytes = sizeof(typename Problem::input);
+    const auto& a = problem_.a;
+    return {problem_.routing.of_a,
+            reinterpret_cast<const unsigned char*>(a.data),
+            a.batch_stride * bytes,
+            a.outer_batch_stride * bytes,
+            static_cast<int>(a.columns * bytes),
+            static_cast<std::uint32_t>(a.leading_dimension * bytes)};
+  }
+
+  /// With groups along M, whether that holds for most of them.
+  [[nodiscard]] bool reads_b_once() const {
+    if (routing::grouped_along == gemm_side::outer)
+      return gemm_.m <= std::int64_t{gemm_.groups} * plan_.tile_m * plan_.cluster_m / 2;
+    return work_.rows == 1;
+  }
 
   /// The columns of D in a tile.
   [[nodiscard]] int tile_columns() const { return plan_.tile_n / Problem::products; }
@@ -94,7 +138,8 @@ class setup {
     const int group = choose_scale_group();
     scale_sources<arguments::operands> sources{{}, group, tile_columns() / group, gemm_.sums == summing::promoted};
     for (int operand = 0; operand < arguments::operands; ++operand) {
-      sources.of[operand] = {problem_.scaling.tables[operand], operand == 0 ? problem_.m() : problem_.n()};
+      sources.of[operand] = {problem_.scaling.tables[operand],
+                             operand == 0 ? problem_.source_of_a().rows : problem_.n()};
     }
     return sources;
   }
@@ -139,6 +184,7 @@ class setup {
   /// for itself.
   [[nodiscard]] grid_shape shape_grid(int tiles) const {
     const auto room = static_cast<int>(work_.room());
+    if (routing::is_grouped) return {0, smaller(tiles, room), false, 0, tiles};
     const int clusters = plan_.cluster_split > 1 ? tiles : ceil_div(tiles, ceil_div(tiles, room));
     const int prefetch_blocks = larger(room - clusters, 0) * work_.cluster_size;
     return {prefetch_blocks, clusters, prefetch_blocks == 0 && work_.steps <= 4, 0, tiles};
@@ -159,7 +205,7 @@ class setup {
     const std::int64_t columns = smaller(tiles_across * plan_.tile_n * plan_.cluster_n, gemm_.n);
     const std::int64_t steps = smaller(prefetch_bytes(grid) / swizzle_row_bytes / work_.parts / (rows + columns),
                                        ceil_div(work_.steps, work_.parts));
-    if (steps == 0 || gemm_.batches > 1) return {};
+    if (steps == 0 || gemm_.batches > 1 || routing::is_routed) return {};
     const auto depth = static_cast<int>(smaller(steps * step_length, problem_.k()));
     prefetch_range<arguments::operands> range{{}, static_cast<int>(problem_.k() - depth)};
     range.operands[0] = {problem_.a, static_cast<int>(rows), depth, work_.parts};

@@ -30,9 +30,16 @@ static void copy_batches(From from, To to, stream_ref stream) {
 template <class Problem>
 struct with_wgmma_layouts {
   using input = typename Problem::input;
-  using type = gemm_problem<input, wgmma_transposes<input> ? Problem::layout_a : layout::row_major,
-                            wgmma_transposes<input> ? Problem::layout_b : layout::col_major, typename Problem::result,
-                            typename Problem::scaling_type>;
+  using routing = typename Problem::routing_type;
+
+  static constexpr layout layout_of(bool is_b, layout given) {
+    const hopper::major_side needed = hopper::needed_major<routing>(is_b, wgmma_transposes<input>);
+    if (needed == hopper::major_side::either) return given;
+    return (needed == hopper::major_side::k) == is_b ? layout::col_major : layout::row_major;
+  }
+
+  using type = gemm_problem<input, layout_of(false, Problem::layout_a), layout_of(true, Problem::layout_b),
+                            typename Problem::result, typename Problem::scaling_type, routing>;
 };
 
 template <class Problem>
@@ -60,12 +67,13 @@ template <class Vendor, class Problem>
 static hopper_problem<Problem> repack(const Problem& problem, const gemm_plan& plan, unsigned char* room,
                                       stream_ref stream) {
   using packed = hopper_problem<Problem>;
-  const auto a = detail::repacked_if<Vendor, packed::layout_a>(plan.repacks_a, problem.a, room, stream);
+  auto a = detail::repacked_if<Vendor, packed::layout_a>(plan.repacks_a, problem.source_of_a(), room, stream);
+  a.rows = problem.a.rows;
   const auto b_of = [&](int product) {
     return detail::repacked_if<Vendor, packed::layout_b>(plan.repacks_b, problem.b_of(product), room, stream);
   };
   const auto b = b_of(0);
-  return {problem, a, b, Problem::is_gated ? b_of(1).data : nullptr, problem.scaling};
+  return {problem, a, b, Problem::is_gated ? b_of(1).data : nullptr, problem.scaling, problem.routing};
 }
 
 }  // namespace gpukit::detail

@@ -32,7 +32,10 @@ struct tiled_config {
   static constexpr int blocks = Blocks;
 
   template <class Problem>
-  using scheduler = tiled_scheduler<M, N / Problem::products, K>;
+  using scheduler =
+      std::conditional_t<Problem::routing_type::is_grouped,
+                         tiled_group_scheduler<M, N / Problem::products, Problem::routing_type::grouped_along>,
+                         tiled_scheduler<M, N / Problem::products, K>>;
 
   template <layout LayoutA, layout LayoutB>
   using pipeline = typename tile::template pipeline<LayoutA, LayoutB, Stages>;
@@ -66,9 +69,12 @@ GPUKIT_DEVICE void compute_tile(const Problem& problem, const tiled_work& work) 
 template <class Vendor, class Config, class Problem, bool IsLong>
 static __global__ void GPUKIT_LAUNCH_BOUNDS(Config::tile::threads, Config::blocks)
     tiled_gemm(const Problem problem, const typename Config::template scheduler<Problem> scheduler) {
-  const tiled_work work = scheduler.own_work();
+  constexpr bool is_grouped = Problem::routing_type::is_grouped;
+  if constexpr (is_grouped) gpukit::pdl_wait<Vendor>();
+  const tiled_work work = scheduler.own_work(problem);
   gpukit::pdl_wait<Vendor>();
   gpukit::pdl_launch_dependents<Vendor>();
+  if (is_grouped && work.inner_batch < 0) return;
   if constexpr (Config::atom::is_in_this_pass) {
     detail::compute_tile<Config, IsLong>(problem, work);
   } else if constexpr (Config::atom::min_architecture == 0) {
@@ -89,9 +95,9 @@ static void launch_tiled_config(const Problem& problem, stream_ref stream) {
   constexpr bool rounds = std::is_floating_point_v<typename Problem::accumulator> && !Problem::is_scaled;
   const bool is_long =
       scheduler.longest_part() > longest_sum(Config::atom::k > 1, element_traits<typename Problem::output>::kind);
-  // Beside the Hopper kernel this one seldom runs, and is not worth compiling an epilogue twice for.
-  constexpr bool is_always_long =
-      Problem::has_epilogue && is_16_bit_float<typename Problem::input> && oldest_served_architecture >= 90;
+  // Beside the Hopper kernel this one seldom runs, and is not worth compiling an epilogue or routed rows twice for.
+  constexpr bool is_always_long = (Problem::has_epilogue || Problem::routing_type::is_routed) &&
+                                  is_16_bit_float<typename Problem::input> && oldest_served_architecture >= 90;
   detail::launch_dependent<Vendor>(
       is_long ? tiled_gemm<Vendor, Config, Problem, rounds> : tiled_gemm<Vendor, Config, Problem, is_always_long>,
       {scheduler.blocks(), Config::tile::threads, shared_bytes, stream}, problem, scheduler);

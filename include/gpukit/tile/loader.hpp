@@ -4,6 +4,7 @@
 #include <gpukit/arch/async_copy.hpp>
 #include <gpukit/compat/standard.hpp>
 #include <gpukit/matrix/view.hpp>
+#include <gpukit/tile/gather.hpp>
 #include <gpukit/warp/atom.hpp>
 
 namespace gpukit::detail {
@@ -11,9 +12,9 @@ inline namespace GPUKIT_RUNTIME {
 
 /// The threads share a tile out in chunks of one vector access. Each keeps its place within a line, and takes one line
 /// in each pass. What lies outside the matrix arrives as zeros. If the tile `HasHalves`, the second half of its extent
-/// comes from the same place in another matrix.
+/// comes from the same place in another matrix. Along a gathered side, the matrix starts with its source.
 template <class Vendor, class Input, int Extent, int Depth, bool KMajor, int Threads, bool Asynchronous,
-          bool HasHalves = false>
+          bool HasHalves = false, class Gather = no_gather>
 class tile_loader {
  public:
   using vendor = Vendor;
@@ -22,13 +23,16 @@ class tile_loader {
 
   /// `from` is A, or B transposed, and starts at the first tile's corner. `second` is that corner in the other matrix.
   template <layout Layout>
-  GPUKIT_DEVICE explicit tile_loader(matrix_view<const Input, Layout> from, const Input* second = nullptr)
+  GPUKIT_DEVICE explicit tile_loader(matrix_view<const Input, Layout> from, const Input* second = nullptr,
+                                     Gather gathered = {})
       : line_(static_cast<int>(threadIdx.x / chunks_per_line)),
         along_(static_cast<int>(threadIdx.x % chunks_per_line * chunk)),
         extent_(static_cast<int>(smaller(from.rows, part))),
-        is_aligned_(detail::is_aligned(from.data, sizeof(chunk_type)) && from.leading_dimension % chunk == 0),
+        is_aligned_(!gathers_elements && detail::is_aligned(from.data, sizeof(chunk_type)) &&
+                    from.leading_dimension % chunk == 0),
         pitch_(from.leading_dimension),
-        next_(from.data + line_ * pitch_ + along_) {
+        next_(from.data + line_ * pitch_ + along_),
+        gathered_(gathered) {
     static_assert(!HasHalves || KMajor || part % chunk == 0,
                   "gpukit: each half of a gemm_tile must be a multiple of 16 bytes");
     if constexpr (HasHalves) {
@@ -51,7 +55,7 @@ class tile_loader {
     GPUKIT_UNROLL
     for (int pass = 0; pass < passes; ++pass, from += lines_per_pass * pitch_) {
       const bool is_inside = Whole ? takes_part(pass) : count_inside(pass, depth) > 0;
-      held_[pass] = is_inside ? detail::load_pack<chunk>(in_own_half(from, pass)) : chunk_type{};
+      held_[pass] = is_inside ? detail::load_pack<chunk>(locate(from, pass)) : chunk_type{};
     }
   }
 
@@ -64,7 +68,11 @@ class tile_loader {
     } else {
       copy_elements(to, depth);
     }
-    next_ += KMajor ? Depth : Depth * pitch_;
+    if constexpr (Gather::side == gemm_side::k) {
+      gathered_ = gathered_.from(0, Depth);
+    } else {
+      next_ += KMajor ? Depth : Depth * pitch_;
+    }
   }
 
  private:
@@ -80,6 +88,8 @@ class tile_loader {
   static constexpr int lines_per_pass = Threads / chunks_per_line;
   static constexpr int passes = ceil_div(lines, lines_per_pass);
 
+  static constexpr bool gathers_elements = Gather::side == (KMajor ? gemm_side::k : gemm_side::outer);
+
   using chunk_type = pack<Input, chunk>;
 
   [[nodiscard]] GPUKIT_DEVICE int line_of(int pass) const { return line_ + pass * lines_per_pass; }
@@ -87,8 +97,15 @@ class tile_loader {
   /// A place along the tile's extent as one in its matrix.
   GPUKIT_DEVICE static int in_matrix(int index) { return HasHalves && index >= part ? index - part : index; }
 
-  [[nodiscard]] GPUKIT_DEVICE const Input* in_own_half(const Input* from, int pass) const {
-    return HasHalves && (KMajor ? line_of(pass) : along_) >= part ? from + to_second_half_ : from;
+  /// An element of the thread's chunk, which would start at `from` in one matrix that is not gathered.
+  [[nodiscard]] GPUKIT_DEVICE const Input* locate(const Input* from, int pass, int element = 0) const {
+    if constexpr (gathers_elements) {
+      return from + (gathered_[along_ + element] - along_);
+    } else if constexpr (Gather::side != gemm_side::none) {
+      return from + (gathered_[line_of(pass)] - line_of(pass)) * pitch_ + element;
+    } else {
+      return (HasHalves && (KMajor ? line_of(pass) : along_) >= part ? from + to_second_half_ : from) + element;
+    }
   }
 
   [[nodiscard]] GPUKIT_DEVICE bool takes_part(int pass) const {
@@ -144,7 +161,7 @@ class tile_loader {
       if (!takes_part(pass)) break;
       if constexpr (Asynchronous) {
         const int bytes = (Whole ? chunk : count_inside(pass, depth)) * int{sizeof(Input)};
-        detail::start_async_copy<Vendor, sizeof(chunk_type)>(place(to, line_of(pass)), in_own_half(from, pass), bytes);
+        detail::start_async_copy<Vendor, sizeof(chunk_type)>(place(to, line_of(pass)), locate(from, pass), bytes);
       } else {
         store(to, line_of(pass), held_[pass]);
       }
@@ -164,7 +181,7 @@ class tile_loader {
       for (int pass = 0; pass < group; ++pass, from += lines_per_pass * pitch_) {
         const int count = count_inside(first + pass, depth);
         GPUKIT_UNROLL
-        for (int i = 0; i < chunk; ++i) elements[pass][i] = i < count ? in_own_half(from, first + pass)[i] : Input{};
+        for (int i = 0; i < chunk; ++i) elements[pass][i] = i < count ? *locate(from, first + pass, i) : Input{};
       }
       GPUKIT_UNROLL
       for (int pass = 0; pass < group; ++pass) {
@@ -185,6 +202,7 @@ class tile_loader {
   bool is_holding_ = false;
   std::int64_t pitch_;
   const Input* next_;
+  Gather gathered_;
   std::int64_t to_second_half_ = 0;
   chunk_type held_[Asynchronous ? 1 : passes]{};
 };

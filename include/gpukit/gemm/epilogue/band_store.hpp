@@ -43,7 +43,7 @@ class band_store {
         count_(static_cast<int>(smaller(result.n() - work.corner.column - column_, width))) {}
 
   GPUKIT_DEVICE void store(Tile& tile) const {
-    const auto rows = static_cast<int>(smaller(result_.m() - work_.corner.row, Tile::m));
+    const auto rows = static_cast<int>(smaller(work_.end_row - work_.corner.row, Tile::m));
     const auto own_row = static_cast<int>(threadIdx.x / threads_across);
     [[maybe_unused]] const bool is_whole = rows == Tile::m && count_ == width && result_.splits == 1 &&
                                            has_packs(corner_.d(0, 0), result_.d) &&

@@ -181,7 +181,7 @@ class box_finisher {
   GPUKIT_DEVICE void send(int index) const { writer_.send(index, given_.output.streams); }
 
   GPUKIT_DEVICE void send_in_background(int index) {
-    writer_.send_in_background(index, given_.output.streams, given_.d_map, given_.memory);
+    writer_.send_in_background(index, given_.output.streams, given_.d_map, given_.memory, Config::d_has_batches);
   }
 
   GPUKIT_DEVICE void choose_buffer(int index) { writer_.choose_buffer(index, given_.memory); }

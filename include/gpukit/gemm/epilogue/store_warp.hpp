@@ -88,7 +88,8 @@ GPUKIT_DEVICE void send_boxes(const typename Config::arguments& given, const blo
         for (int index = first; index < end; ++index) {
           if (!hopper::is_whole_box<typename finisher::writer>(tile, row, index)) continue;
           sender.send(given.d_map,
-                      {tile.column + index * finisher::writer::columns, tile.row + row, tile.batch, tile.outer_batch},
+                      {tile.column + index * finisher::writer::columns, tile.row + row,
+                       Config::d_has_batches ? tile.batch : 0, tile.outer_batch},
                       memory.buffer(row / warp_tile_rows) + (index - first) * given.memory.buffer_stride,
                       given.output.streams);
         }

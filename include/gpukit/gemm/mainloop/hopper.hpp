@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpukit/arch/dependent_launch.hpp>
+#include <gpukit/gemm/problem/problem.hpp>
 #include <gpukit/gemm/scheduler/work_tile.hpp>
 #include <gpukit/tile/hopper/source.hpp>
 #include <gpukit/tile/hopper/with_constant.hpp>
@@ -27,10 +28,17 @@ class operand_loader {
 
   [[nodiscard]] GPUKIT_DEVICE bool is_multicast() const { return loader_.is_multicast(); }
 
-  GPUKIT_DEVICE void seek(const work_tile& tile) {
+  /// For groups along K, the tensor map has a batch for each line, which starts there. So the lines before a group's
+  /// first have negative coordinates, and arrive as zeros.
+  template <class Tile>
+  GPUKIT_DEVICE void seek(const Tile& tile) {
     const int across = is_a_ ? tile.row : tile.column;
-    const int k = tile.steps.first * Config::step_length;
-    loader_.seek(is_k_major_ ? across : k, is_k_major_ ? k : across, tile.batch, tile.outer_batch);
+    if constexpr (Config::routing::grouped_along == gemm_side::k) {
+      loader_.seek(tile.first_k, across, tile.group_start);
+    } else {
+      const int k = tile.steps.first * Config::step_length;
+      loader_.seek(is_k_major_ ? across : k, is_k_major_ ? k : across, tile.batch, tile.outer_batch);
+    }
   }
 
   GPUKIT_DEVICE void load(producer<typename Config::roles>& ring, int steps) {
@@ -127,7 +135,7 @@ GPUKIT_DEVICE void start_steps(const typename Config::arguments& given, typename
   const auto run_steps_before = [&](int end, const auto& multiply) {
     GPUKIT_NO_UNROLL
     for (; step < end; ++step) {
-      multiply(ring.next());
+      multiply(ring.template next<Config::tile().gathers>());
       tile::wait_for_products<block, 1>();
       if (step > 0) ring.release_previous();
     }
@@ -149,6 +157,43 @@ GPUKIT_DEVICE void start_steps(const typename Config::arguments& given, typename
     if (epilogue.has_more()) epilogue.move_next(tile);
   }
 }
+
+/// A group along K may be longer than one accumulator can take, and the planner cannot split it. So it is summed in
+/// runs, whose total waits in local memory. This returns as start_steps does; `add_earlier` follows the wait.
+template <class Config>
+class long_group {
+ public:
+  template <class Epilogue>
+  GPUKIT_DEVICE void start(const typename Config::arguments& given, typename Config::accumulator& sums,
+                           consumer<typename Config::roles>& ring, Epilogue& epilogue, work_tile run, int group) {
+    GPUKIT_NO_UNROLL
+    for (int left = run.steps.count;; has_earlier_ = true) {
+      run.steps.count = smaller(left, longest_run);
+      hopper::start_steps<Config>(given, sums, ring, epilogue, run, group);
+      left -= run.steps.count;
+      if (left == 0) return;
+      const auto& values = sums.wait().values;
+      ring.release_latest();
+      GPUKIT_UNROLL
+      for (int index = 0; index < count; ++index)
+        earlier_[index] = values[index] + (has_earlier_ ? earlier_[index] : 0);
+    }
+  }
+
+  template <class Sums>
+  GPUKIT_DEVICE void add_earlier(Sums& sums) const {
+    if (!has_earlier_) return;
+    GPUKIT_UNROLL
+    for (int index = 0; index < count; ++index) sums.values[index] += earlier_[index];
+  }
+
+ private:
+  static constexpr int count = Config::tile().max_n / 2;
+  static constexpr int longest_run = longest_sum(true, element_kind::float32) / Config::step_length;
+
+  bool has_earlier_ = false;
+  volatile float earlier_[count];  // volatile keeps them out of registers
+};
 
 /// A warp tile's sums as the store paths take them. The gate's sums are the left half of the tile and up's the right,
 /// so the two of an element lie in one thread. Here they come to take turns, eight columns each, whatever the width.

@@ -114,7 +114,7 @@ class scaled_main_loop {
   GPUKIT_DEVICE void for_each_step(int steps, const Use& use) const {
     GPUKIT_NO_UNROLL
     do {
-      use(ring_.next(), steps > 1);
+      use(ring_.template next<Config::tile().gathers>(), steps > 1);
     } while (--steps > 0);
   }
 
@@ -161,7 +161,7 @@ class scaled_main_loop {
     int step = 0;
     GPUKIT_NO_UNROLL
     do {
-      const shared_place stage = ring_.next();
+      const shared_place stage = ring_.template next<Config::tile().gathers>();
       product.multiply_add(a_in(stage), b_in<0, Width>(stage), step > 0);
       tile::wait_for_products<block, 1>();
       if (step > 0) ring_.release_previous();

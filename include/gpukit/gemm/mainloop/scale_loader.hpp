@@ -24,7 +24,7 @@ struct scale_source {
         outer_batch_stride(table.outer_batch_stride),
         stride_bytes(static_cast<std::uint32_t>(table.rows.stride * sizeof(float))),
         last(static_cast<int>(side - 1)),
-        block(static_cast<int>(smaller(table.rows.block, side))),
+        block(static_cast<int>(smaller(table.rows.block, smaller(side, INT32_MAX)))),
         steps_per_block(table.columns.is_constant() ? 1 : static_cast<int>(table.columns.block / scaled_step)) {}
 
   /// Rows past the last get its scale.
@@ -58,12 +58,12 @@ struct scale_sources {
 /// Goes along K through an operand's scales.
 class scale_cursor {
  public:
-  GPUKIT_DEVICE void seek(const scale_source& from, const work_tile& tile, int batch) {
+  GPUKIT_DEVICE void seek(const scale_source& from, const work_tile& tile) {
     static float one = 1;  // cp.async reads only global memory
     const auto [block, step] = from.steps_per_block.divide(tile.steps.first);
     steps_left_ = from.steps_per_block.value() - step;
     first_ = from.data == nullptr ? &one
-                                  : from.data + block * from.k_stride + batch * from.batch_stride +
+                                  : from.data + block * from.k_stride + tile.batch * from.batch_stride +
                                         tile.outer_batch * from.outer_batch_stride;
   }
 
@@ -88,14 +88,19 @@ class scale_cursor {
 template <class Config>
 class scale_loader {
  public:
-  GPUKIT_DEVICE explicit scale_loader(const typename Config::arguments& given) : sources_(given.scales) {}
+  GPUKIT_DEVICE explicit scale_loader(const typename Config::arguments& given) : given_(given) {}
 
   GPUKIT_DEVICE void seek(const work_tile& tile) {
+    if constexpr (Config::tile().gathers) gpukit::pdl_wait<vendor::nvidia>();
     GPUKIT_UNROLL
-    for (int operand = 0; operand < operands; ++operand) cursors_[operand].seek(of(operand), tile, tile.batch);
+    for (int operand = 0; operand < operands; ++operand) cursors_[operand].seek(of(operand), tile);
     GPUKIT_UNROLL
-    for (int pass = 0; pass < passes; ++pass) row_blocks_[pass] = of(0).block_of(tile.row + pass * warp_size + own());
-    column_ = tile.column + own() * sources_.group;
+    for (int pass = 0; pass < passes; ++pass) {
+      int row = tile.row + pass * warp_size + own();
+      if constexpr (Config::tile().gathers) row = given_.gathered.rows[row];
+      row_blocks_[pass] = of(0).block_of(row);
+    }
+    column_ = tile.column + own() * given_.scales.group;
     GPUKIT_UNROLL
     for (int product = 0; product < products; ++product) column_blocks_[product] = of(1 + product).block_of(column_);
   }
@@ -105,19 +110,9 @@ class scale_loader {
     GPUKIT_NO_UNROLL
     for (; steps > 0; --steps) {
       const empty_stage stage = ring.next();
-      if (Config::scaling::has_blocks || steps == 1) {
-        gather(&shared_at<float>(stage.start) + own());
-        stage.expect_async_copies();
-      }
-      synchronize_warp();
-      if (own() == 0) stage.expect(0);
+      if (Config::scaling::has_blocks || steps == 1) gather(&shared_at<float>(stage.start) + own());
+      stage.expect_copies_of_warp();
     }
-  }
-
-  /// Comes last: no thread may exit with copies in flight.
-  GPUKIT_DEVICE static void finish() {
-    detail::commit_async_copies<vendor::nvidia>();
-    detail::wait_for_async_copies<vendor::nvidia>();
   }
 
  private:
@@ -126,7 +121,7 @@ class scale_loader {
   static constexpr int passes = Config::tile().m / warp_size;
 
   GPUKIT_DEVICE static int own() { return static_cast<int>(lane()); }
-  [[nodiscard]] GPUKIT_DEVICE const scale_source& of(int operand) const { return sources_.of[operand]; }
+  [[nodiscard]] GPUKIT_DEVICE const scale_source& of(int operand) const { return given_.scales.of[operand]; }
 
   /// `to` is this lane's first entry.
   GPUKIT_DEVICE void gather(float* to) {
@@ -135,11 +130,12 @@ class scale_loader {
     GPUKIT_UNROLL
     for (int product = 0; product < products; ++product) {
       const scale_source& from = of(1 + product);
-      float* const entry = to + Config::tile().m + product * sources_.entries;
-      if (own() < sources_.entries) cursors_[1 + product].copy(from, column_blocks_[product], entry);
+      float* const entry = to + Config::tile().m + product * given_.scales.entries;
+      if (own() < given_.scales.entries) cursors_[1 + product].copy(from, column_blocks_[product], entry);
       GPUKIT_NO_UNROLL
-      for (int first = warp_size; first < sources_.entries; first += warp_size) {  // only with an entry for each column
-        if (first + own() < sources_.entries) {
+      for (int first = warp_size; first < given_.scales.entries;
+           first += warp_size) {  // only with an entry for each column
+        if (first + own() < given_.scales.entries) {
           cursors_[1 + product].copy(from, from.block_of(column_ + first), entry + first);
         }
       }
@@ -150,7 +146,7 @@ class scale_loader {
     }
   }
 
-  const scale_sources<operands>& sources_;
+  const typename Config::arguments& given_;
   scale_cursor cursors_[operands];
   // Of this lane's entries: the blocks of its rows, its first column, and that column's block.
   unsigned row_blocks_[passes];

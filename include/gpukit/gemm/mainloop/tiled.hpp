@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <gpukit/block/gemm_tile.hpp>
 #include <gpukit/gemm/problem/problem.hpp>
 #include <gpukit/gemm/scheduler/tiled.hpp>
 
@@ -38,19 +39,21 @@ class run_totals {
 template <class Tile, class Pipeline, class Problem>
 GPUKIT_DEVICE void multiply_run(Tile& tile, Pipeline& memory, const Problem& problem, const tiled_work& work,
                                 std::int64_t first, std::int64_t length) {
-  const auto part_of = [&](auto view, std::int64_t row, std::int64_t column, std::int64_t rows, std::int64_t columns) {
+  // `view` is A, or B transposed. The part of a gathered side starts in the indices.
+  const auto part_of = [&](auto view, const auto& gathered, std::int64_t outer, std::int64_t end) {
+    constexpr gemm_side side = std::decay_t<decltype(gathered)>::side;
     view.data += view.offset(0, 0, work.inner_batch, work.outer_batch);
-    return gpukit::submatrix(view, row, column, rows, columns);
+    return gpukit::submatrix(view, side == gemm_side::outer ? 0 : outer, side == gemm_side::k ? 0 : first, end - outer,
+                             length);
   };
+  const auto& routing = problem.routing;
   const auto b_of = [&](int product) {
-    return part_of(problem.b_of(product), first, work.corner.column, length, problem.n() - work.corner.column);
+    return gpukit::transposed(
+        part_of(gpukit::transposed(problem.b_of(product)), routing.of_b, work.corner.column, problem.n()));
   };
-  const auto a = part_of(problem.a, work.corner.row, first, problem.m() - work.corner.row, length);
-  if constexpr (Problem::is_gated) {
-    tile.multiply_add(a, b_of(0), b_of(1).data, memory);
-  } else {
-    tile.multiply_add(a, b_of(0), memory);
-  }
+  tile_access::multiply_add<Problem::is_gated>(
+      tile, part_of(problem.a, routing.of_a, work.corner.row, work.end_row), b_of(0), b_of(Problem::products - 1).data,
+      memory, routing.of_a.from(work.corner.row, first), routing.of_b.from(work.corner.column, first));
 }
 
 /// `IsLong` says that the work may be deeper than longest_sum.

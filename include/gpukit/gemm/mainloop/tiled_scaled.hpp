@@ -34,10 +34,13 @@ class scaled_tile {
     GPUKIT_NO_UNROLL
     for (std::int64_t first = work.first_k; first < end;) {
       std::int64_t length = smaller(end - first, run_totals<Tile>::run_length);
-      GPUKIT_UNROLL
-      for (const auto& table : problem.scaling.tables) {
-        length = smaller(length, table.columns.block - first % table.columns.block);
-      }
+      const auto stay_in_block = [&](const scale_axis& along_k, gemm_side gathered) {
+        const bool is_scattered = gathered == gemm_side::k && !along_k.is_constant();
+        length = smaller(length, is_scattered ? 1 : along_k.block - first % along_k.block);
+      };
+      stay_in_block(problem.scaling.tables[0].columns, problem.routing.of_a.side);
+      stay_in_block(problem.scaling.tables[1].columns, problem.routing.of_b.side);
+      stay_in_block(problem.scaling.tables[2].columns, problem.routing.of_b.side);
       const float scale = own_scale(problem, work, first);
       detail::multiply_run(run_, memory, problem, work, first, length);
       if (threadIdx.x < m + n) scales[threadIdx.x] = scale;
@@ -62,8 +65,13 @@ class scaled_tile {
     scale_table<const float> table = of_a;
     if (column >= 0) table = of_b;
     if (Problem::is_gated && column >= columns) table = of_up;
-    const std::int64_t outer = column < 0 ? work.corner.row + threadIdx.x : work.corner.column + column % columns;
+    std::int64_t outer = column < 0 ? work.corner.row + threadIdx.x : work.corner.column + column % columns;
     if (table.data == nullptr || column >= n || outer >= (column < 0 ? problem.m() : problem.n())) return 1;
+    if (column < 0) {
+      problem.routing.of_a.find_in_source(outer, k);
+    } else {
+      problem.routing.of_b.find_in_source(outer, k);
+    }
     return *table.of_block(outer / table.rows.block, k / table.columns.block, work.inner_batch, work.outer_batch);
   }
 

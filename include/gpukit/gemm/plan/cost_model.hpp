@@ -53,7 +53,7 @@ inline double of_tiled(const gemm_description& gemm, const gemm_device& device, 
   constexpr double clocks_per_result = 0.25;
 
   const std::int64_t tiles =
-      ceil_div(gemm.m, variant.tile_m) * ceil_div(gemm.n, variant.tile_n) * gemm.batches * splits;
+      gemm.count_tile_rows(variant.tile_m) * ceil_div(gemm.n, variant.tile_n) * gemm.batches * splits;
   const double tiles_each = real(ceil_div(tiles, device.multiprocessors));
   // An SM with fewer blocks than it can hold hides less latency.
   const double speed =
@@ -61,7 +61,8 @@ inline double of_tiled(const gemm_description& gemm, const gemm_device& device, 
   const int unaligned_lines = (gemm.a.is_aligned() ? 0 : variant.tile_m) + (gemm.b.is_aligned() ? 0 : variant.tile_n);
   const double step =
       variant.tile_k * (variant.tile_m * variant.tile_n / speed + unaligned_lines * clocks_per_unaligned_element);
-  const double steps = real(ceil_div(ceil_div(gemm.k, variant.tile_k), splits));
+  const double steps = real(
+      ceil_div(ceil_div(gemm.k, variant.tile_k), gemm.grouped_along == gemm_side::k ? larger(gemm.groups, 1) : splits));
   const double tile = steps * larger(step, least_step_clocks) + variant.tile_m * variant.tile_n * clocks_per_result;
   const double work = tiles_each * tile * per_clock;
   return start_and_end + overlapped(work, of_memory(gemm)) + 0.4 * smaller(work, of_memory(gemm));

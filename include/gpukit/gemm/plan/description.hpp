@@ -6,6 +6,7 @@
 #include <gpukit/gemm/problem/batch_levels.hpp>
 #include <gpukit/gemm/problem/scaling.hpp>
 #include <gpukit/gemm/problem/tile_config.hpp>
+#include <gpukit/gemm/scheduler/group_finder.hpp>
 #include <gpukit/matrix/view.hpp>
 #include <gpukit/runtime/numeric.hpp>
 #include <gpukit/tile/hopper/source.hpp>
@@ -32,12 +33,16 @@ struct operand_description {
   std::int64_t batches = 1;
   /// The launches that a copy of it takes.
   std::int64_t copies = 1;
+  /// The layout that the Hopper kernel needs for the routing's sake.
+  hopper::major_side needed = hopper::major_side::either;
+  /// If its rows are gathered, those of the source.
+  std::int64_t source_rows = 0;
 
   [[nodiscard]] bool is_aligned() const { return alignment >= 16; }
 
   bool operator==(const operand_description& other) const {
     return is_k_major == other.is_k_major && alignment == other.alignment && batches == other.batches &&
-           copies == other.copies;
+           copies == other.copies && needed == other.needed && source_rows == other.source_rows;
   }
 };
 
@@ -61,7 +66,16 @@ struct gemm_description {
   /// 2 if B is gated.
   int products = 1;
   summing sums = summing::unscaled;
+  gemm_side grouped_along = gemm_side::none;
+  int groups = 0;
 
+  [[nodiscard]] bool is_grouped() const { return grouped_along != gemm_side::none; }
+  [[nodiscard]] bool gathers() const { return a.source_rows > 0; }
+  [[nodiscard]] bool is_routed() const { return is_grouped() || gathers(); }
+  /// The most rows of tiles that the device may find.
+  [[nodiscard]] std::int64_t count_tile_rows(std::int64_t height) const {
+    return grouped_along == gemm_side::outer ? group_tiling::most_tile_rows(groups, m, height) : ceil_div(m, height);
+  }
   [[nodiscard]] bool is_scaled() const { return sums != summing::unscaled; }
   [[nodiscard]] int input_bytes() const { return description_of(input).bytes; }
   [[nodiscard]] int output_bytes() const { return description_of(output).bytes; }
@@ -75,7 +89,8 @@ struct gemm_description {
     return m == other.m && n == other.n && k == other.k && batches == other.batches && input == other.input &&
            output == other.output && a == other.a && b == other.b && c_alignment == other.c_alignment &&
            allows_tf32 == other.allows_tf32 && scratch_limit == other.scratch_limit && reads_c == other.reads_c &&
-           has_epilogue == other.has_epilogue && products == other.products && sums == other.sums;
+           has_epilogue == other.has_epilogue && products == other.products && sums == other.sums &&
+           grouped_along == other.grouped_along && groups == other.groups;
   }
 };
 
@@ -101,13 +116,23 @@ gemm_description describe(const Problem& problem, bool allows_tf32 = false, std:
     b.alignment = smaller(b.alignment, detail::alignment_of(problem.b_of(1)));
     b.copies *= 2;
   }
+  using routing = typename Problem::routing_type;
+  operand_description a = operand(problem.a, problem.a.is_row_major);
+  a.needed = hopper::needed_major<routing>(false, true);
+  b.needed = hopper::needed_major<routing>(true, true);
+  if constexpr (routing::gathers_rows_of_a) {
+    // The producers that gather multiply a row by 32 bits of stride.
+    const bool is_far_apart = problem.a.leading_dimension * sizeof *problem.a.data > UINT32_MAX;
+    a.alignment = is_far_apart ? 1 : detail::alignment_of(problem.source_of_a());
+    a.source_rows = problem.source_of_a().rows;
+  }
   return {problem.m(),
           problem.n() * Problem::products,
           problem.k(),
           problem.batches(),
           element_traits<typename Problem::input>::kind,
           element_traits<typename Problem::output>::kind,
-          operand(problem.a, problem.a.is_row_major),
+          a,
           b,
           detail::output_alignment(problem),
           allows_tf32,
@@ -115,7 +140,9 @@ gemm_description describe(const Problem& problem, bool allows_tf32 = false, std:
           problem.reads_c(),
           Problem::has_epilogue,
           Problem::products,
-          detail::summing_for(problem.scaling, problem.k())};
+          detail::summing_for(problem.scaling, problem.k()),
+          routing::grouped_along,
+          problem.routing.groups};
 }
 
 }  // namespace gpukit::detail

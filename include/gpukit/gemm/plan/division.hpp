@@ -16,14 +16,14 @@ inline std::int64_t count_steps(const gemm_description& gemm) {
 /// A tile's width is a multiple of this. The gate's half of a tile ends with a whole panel, unless it is K-major, and
 /// with a whole group of scales.
 inline int width_grain(const gemm_description& gemm) {
-  const bool has_panels = !is_k_major_for_hopper(gemm.b.is_k_major, gemm.input);
+  const bool has_panels = !is_k_major_for_hopper(gemm.b, gemm.input);
   if (gemm.is_scaled()) return gemm.products * tile_grain;
   return gemm.products > 1 && has_panels ? gemm.products * panel_width : tile_grain;
 }
 
 /// What a stage holds of B. The second half of a gated tile starts in its middle, however narrow the matrix is.
 inline operand_extent b_extent(const gemm_description& gemm, int tile_n) {
-  const bool is_k_major = is_k_major_for_hopper(gemm.b.is_k_major, gemm.input);
+  const bool is_k_major = is_k_major_for_hopper(gemm.b, gemm.input);
   return operand_extent::of(gemm.products > 1 ? tile_n : gemm.n, tile_n, is_k_major);
 }
 
@@ -32,20 +32,21 @@ struct work_division {
       : cluster_size(plan.cluster_m * plan.cluster_n * plan.cluster_split),
         parts(plan.cluster_split * plan.scratch_split),
         steps(count_steps(gemm)),
-        rows(ceil_div(gemm.m, plan.tile_m * plan.cluster_m)),
+        rows(gemm.count_tile_rows(std::int64_t{plan.tile_m} * plan.cluster_m)),
         columns(ceil_div(gemm.n, plan.tile_n * plan.cluster_n)),
         tiles(rows * columns * gemm.batches * plan.scratch_split),
         wave_size(device.clusters.at(cluster_size)),
         reads_boxes(gemm.reads_c && parts == 1 && gemm.c_alignment >= 16),
         stores_in_background(parts == 1 && gemm.c_alignment >= 16 && tiles > wave_size),
         cluster_split_(plan.cluster_split),
-        products_(gemm.products) {
+        products_(gemm.products),
+        reserved_bytes_(reserved_bytes(gemm.is_grouped())) {
     // A lone warpgroup leaves its SM idle between tiles, which a second block makes up for. With many long
-    // tiles there is little to make up, and twice as many streams slow device memory down. A kernel with a gate or
-    // scales has too many registers for a second block.
+    // tiles there is little to make up, and twice as many streams slow device memory down. A kernel with a gate,
+    // scales or routed rows has too many registers for a second block.
     constexpr int few_steps = 16;
-    const bool can_share_sm =
-        plan.tile_m <= group_rows && gemm.products == 1 && !gemm.is_scaled() && cluster_size == 1 && tiles > wave_size;
+    const bool can_share_sm = plan.tile_m <= group_rows && gemm.products == 1 && !gemm.is_scaled() &&
+                              !gemm.is_routed() && cluster_size == 1 && tiles > wave_size;
     has_two_blocks_per_sm = can_share_sm && (tiles <= 2 * wave_size || steps <= few_steps * std::int64_t{parts});
   }
 
@@ -58,7 +59,7 @@ struct work_division {
             a,
             b,
             cluster_split_,
-            shared_bytes(),
+            shared_bytes() - reserved_bytes_,
             reads_boxes,
             stores_in_background && config.has_store_warp(products_)};
   }
@@ -82,6 +83,7 @@ struct work_division {
  private:
   int cluster_split_;
   int products_;
+  int reserved_bytes_;
 };
 
 }  // namespace gpukit::detail::hopper

@@ -52,7 +52,7 @@ class hopper_cost {
   /// `multicast` blocks split each load, and `readers` clusters need it.
   [[nodiscard]] traffic traffic_of(const operand_description& operand, bool is_repacked, std::int64_t side, int extent,
                                    int multicast, std::int64_t readers) const {
-    const bool is_k_major = is_k_major_for_hopper(operand.is_k_major, gemm_.input);
+    const bool is_k_major = is_k_major_for_hopper(operand, gemm_.input);
     const auto tile = hopper::operand_extent::of(side, extent, is_k_major);
     const std::int64_t padded = padded_line_length(is_k_major ? gemm_.k : side, gemm_.input_bytes());
     int alignment = is_repacked ? alignment_of(padded * gemm_.input_bytes()) : operand.alignment;

@@ -7,6 +7,7 @@
 #include <gpukit/gemm/plan/candidates.hpp>
 #include <gpukit/gemm/plan/cost_model.hpp>
 #include <gpukit/gemm/plan/description.hpp>
+#include <gpukit/gemm/plan/groups.hpp>
 #include <gpukit/gemm/plan/hopper_cost_model.hpp>
 #include <gpukit/gemm/plan/kernels.hpp>
 #include <gpukit/gemm/plan/plan.hpp>
@@ -85,14 +86,19 @@ class planner {
     }
     for (const hopper::tile_config config : kernels_.hopper) {
       if (hopper_objection({gemm_kernel::hopper, config.m, config.max_n}) != nullptr) return;
-      hopper::candidates(gemm_, device_, offer).offer_for(config);
+      if (gemm_.is_grouped()) {
+        hopper::offer_for_groups(gemm_, config, offer);
+      } else {
+        hopper::candidates(gemm_, device_, offer).offer_for(config);
+      }
     }
   }
 
   /// The Hopper kernel sums each part of K in one accumulator, so a long K needs enough parts. The tiled kernel needs
-  /// none, and nor do integers.
+  /// none, and nor do integers or groups along K, which that kernel sums in runs.
   [[nodiscard]] std::int64_t fewest_parts(const gemm_plan& plan) const {
-    if (plan.kernel != gemm_kernel::hopper || gemm_.input == element_kind::int8) return 1;
+    if (plan.kernel != gemm_kernel::hopper || gemm_.input == element_kind::int8 || gemm_.grouped_along == gemm_side::k)
+      return 1;
     return ceil_div(gemm_.k, longest_sum(true, gemm_.output));
   }
 
@@ -116,7 +122,7 @@ class planner {
 
   /// The tiles of a cluster count as one.
   [[nodiscard]] std::int64_t count_tiles(const gemm_plan& plan) const {
-    return ceil_div(gemm_.m, std::int64_t{plan.tile_m} * plan.cluster_m) *
+    return gemm_.count_tile_rows(std::int64_t{plan.tile_m} * plan.cluster_m) *
            ceil_div(gemm_.n, std::int64_t{plan.tile_n} * plan.cluster_n) * gemm_.batches;
   }
 
@@ -137,6 +143,7 @@ class planner {
     }
     const std::int64_t steps = count_steps(plan);
     const std::int64_t parts = std::int64_t{plan.cluster_split} * plan.scratch_split;
+    if (parts > 1 && gemm_.is_grouped()) return "groups cannot be split along K";
     if (parts > larger(steps, 1)) return "it splits K into more parts than K has steps";
     if (plan.scratch_split > 1 && gemm_.batches * gemm_.m * gemm_.n > INT_MAX)
       return "C is too large to split K through scratch";
@@ -159,7 +166,8 @@ class planner {
 
   [[nodiscard]] const char* hopper_objection(const gemm_plan& plan) const {
     constexpr std::int64_t longest_side = INT_MAX - 4096;  // a cluster's tiles may overhang
-    if (kernels_.find_hopper(plan) == nullptr) return "there is no such kernel for this vendor and these types";
+    if (kernels_.find_hopper(plan) == nullptr)
+      return "there is no such kernel for this vendor, these types and this routing";
     if (device_.clusters[1] == 0) return "it needs a Hopper GPU and a build for sm_90a";
     if (gemm_.forbids_tensor_cores()) return "it rounds to TF32, which needs allow_tf32()";
     if (smaller(smaller(gemm_.m, gemm_.n), smaller(gemm_.k, gemm_.batches)) == 0) return "TMA takes no empty matrix";
@@ -176,6 +184,9 @@ class planner {
     const std::int64_t multicast = std::int64_t{plan.cluster_m} * plan.cluster_n;
     if ((multicast & (multicast - 1)) != 0 || multicast * plan.cluster_split > hopper::max_cluster_size)
       return "a cluster has up to 8 blocks, and a power of two of them along M and N";
+    if (gemm_.is_grouped() && multicast > 2) return "a cluster for groups has up to 2 blocks";
+    if (gemm_.gathers() && plan.cluster_n > 1) return "gathered rows cannot be multicast, so cluster_n must be 1";
+    if (gemm_.gathers() && gemm_.k * gemm_.input_bytes() > longest_side) return "a gathered row has under 2^31 bytes";
     if (device_.clusters[multicast * plan.cluster_split] == 0) return "no cluster of that size fits on this device";
     return nullptr;
   }
@@ -187,8 +198,10 @@ class planner {
     plan.lacks_sm_90a = device_.lacks_sm_90a && description_of(gemm_.input).has_wgmma && !gemm_.forbids_tensor_cores();
     const scratch_layout scratch(gemm_, plan);
     plan.scratch_bytes = scratch.end;
-    const double kernel = is_hopper ? cost::hopper_cost(gemm_, device_, plan, *kernels_.find_hopper(plan)).total()
-                                    : cost::of_tiled(gemm_, device_, *kernels_.find_tiled(plan), plan.scratch_split);
+    const double kernel = !is_hopper ? cost::of_tiled(gemm_, device_, *kernels_.find_tiled(plan), plan.scratch_split)
+                          : gemm_.is_grouped()
+                              ? cost::of_groups(gemm_, device_, plan)
+                              : cost::hopper_cost(gemm_, device_, plan, *kernels_.find_hopper(plan)).total();
     plan.estimated_microseconds = kernel + cost::of_scratch(gemm_, plan, scratch);
     return plan;
   }

@@ -23,8 +23,10 @@ using sum_for = std::conditional_t<has_scaling<A, B>, float, accumulator_for<typ
 
 /// Gives at most one error, and lets the call compile to nothing after it. `A` and `B` are the call's operands, and `C`
 /// and `D` element types.
-template <class Vendor, class A, class B, class C, class D>
+template <class Vendor, class RoutedA, class RoutedB, class C, class D>
 struct gemm_types {
+  using A = unrouted_type<RoutedA>;
+  using B = unrouted_type<RoutedB>;
   using input = typename A::value_type;
   using b_input = typename B::value_type;
   using output = std::remove_const_t<D>;
@@ -39,7 +41,8 @@ struct gemm_types {
   static constexpr bool lacks_fp64 = is_supported && !is_gemm_input<Vendor, input>;
   static constexpr bool is_read_only = is_supported && !lacks_fp64 && std::is_const_v<D>;
   static constexpr bool can_write = is_supported && !lacks_fp64 && !is_read_only;
-  static constexpr bool are_valid = can_write && std::is_same_v<const C, const D>;
+  static constexpr bool outputs_agree = can_write && std::is_same_v<const C, const D>;
+  static constexpr bool are_valid = outputs_agree && have_fitting_groups<RoutedA, RoutedB>;
 
   static_assert(is_supported,
                 "gpukit::gemm: unsupported types. A and B are both half or both bfloat16, with C the same or float; "
@@ -47,7 +50,10 @@ struct gemm_types {
                 "FP8, or both std::int8_t with scales, and C is half, bfloat16 or float");
   static_assert(!lacks_fp64, "gpukit::gemm: this vendor has no fp64, so it cannot multiply doubles");
   static_assert(!is_read_only, "gpukit::gemm: the output is a view of const elements");
-  static_assert(!can_write || are_valid, "gpukit::gemm: C and D need the same element type");
+  static_assert(!can_write || outputs_agree, "gpukit::gemm: C and D need the same element type");
+  static_assert(!outputs_agree || are_valid,
+                "gpukit::gemm: groups lie along M, as in gemm(grouped(a), batched(b), c), or along K, as in "
+                "gemm(transposed(grouped(a)), grouped(b), batched(c))");
 };
 
 template <class Accumulator, class Scalar>
@@ -66,6 +72,9 @@ void check_gemm_reach(Views& views, const Problem& problem, const Epilogue& epil
   if (problem.d.empty()) return;
   const auto check = [&](const char* name, const void* data) { detail::check_reachable("gemm", name, data, stream); };
   if (problem.k() > 0) views.for_each_input([&](const char* name, const auto& view) { check(name, view.data); });
+  views.routing.for_each_array([&](const char* name, const auto& view) {
+    if (!view.empty()) check(name, view.data);
+  });
   if (problem.reads_c() && views.c.data != views.d.data) check("C", views.c.data);
   check(views.output_name, views.d.data);
   detail::for_each_bias(epilogue, [&](const void* values) { check("the bias", values); });
@@ -77,13 +86,16 @@ void check_scratch_is_apart(const footprint& scratch, Views& views) {
     require(!overlap(scratch, detail::footprint_of(view)), "gemm", "scratch overlaps ", name);
   };
   views.for_each_input(check);
+  views.routing.for_each_array(check);
   check(views.output_name, views.d);
   check("C", views.c);
 }
 
-/// A column-major D is computed as its transpose, except with a gate, whose pairs must stay along N.
-template <class B, layout LayoutD>
-inline constexpr bool is_transposed = LayoutD == layout::col_major && std::is_same_v<decltype(B::function), no_gate>;
+/// A column-major D is computed as its transpose, except with a gate, whose pairs must stay along N, or with routed
+/// rows, which must stay in A.
+template <class B, layout LayoutD, class Routing>
+inline constexpr bool is_transposed =
+    LayoutD == layout::col_major && std::is_same_v<decltype(B::function), no_gate> && !Routing::is_routed;
 
 template <class A, class B>
 auto scaling_of(const A& a, const B& b, [[maybe_unused]] bool accumulates_fast) {
@@ -97,11 +109,13 @@ auto scaling_of(const A& a, const B& b, [[maybe_unused]] bool accumulates_fast) 
   }
 }
 
-template <class Input, layout LayoutA, class BInput, layout LayoutB, class Result, class Scaling>
+template <class Input, layout LayoutA, class BInput, layout LayoutB, class Result, class Scaling, class Routing>
 auto join_problem(const Result& result, matrix_view<const Input, LayoutA> a, matrix_view<const BInput, LayoutB> b,
-                  const BInput* up, const Scaling& scaling) {
-  gemm_problem<Input, LayoutA, LayoutB, Result, Scaling> problem{result, detail::without_repeats(a),
-                                                                 detail::without_repeats(b), up, scaling};
+                  const BInput* up, const Scaling& scaling, const Routing& routing) {
+  a = detail::with_gathered_shape(a, routing.of_a);
+  b = gpukit::transposed(detail::with_gathered_shape(gpukit::transposed(b), routing.of_b));
+  gemm_problem<Input, LayoutA, LayoutB, Result, Scaling, Routing> problem{
+      result, detail::without_repeats(a), detail::without_repeats(b), up, scaling, routing};
   // As in BLAS, either zero leaves beta·C, whatever A, B and alpha hold. But a gate may make something of empty sums.
   if (is_zero(result.alpha) || a.columns == 0) {
     if (!Result::is_gated) problem.alpha = 0;
@@ -111,10 +125,12 @@ auto join_problem(const Result& result, matrix_view<const Input, LayoutA> a, mat
   return problem;
 }
 
-template <class Sum, class A, class B, class Output, layout LayoutC, layout LayoutD, class Epilogue>
+template <class Sum, class A, class B, class Output, layout LayoutC, layout LayoutD, class Epilogue,
+          class Routing = no_routing>
 auto make_problem(Sum alpha, const A& a, const B& b, Sum beta, matrix_view<const Output, LayoutC> c,
-                  matrix_view<Output, LayoutD> d, const Epilogue& epilogue, bool accumulates_fast) {
-  if constexpr (is_transposed<B, LayoutD>) {
+                  matrix_view<Output, LayoutD> d, const Epilogue& epilogue, bool accumulates_fast,
+                  const Routing& routing = {}) {
+  if constexpr (is_transposed<B, LayoutD, Routing>) {
     return detail::make_problem(alpha, gpukit::transposed(b.gate), detail::as_gated(gpukit::transposed(a)), beta,
                                 gpukit::transposed(c), gpukit::transposed(d), detail::transpose_epilogue(epilogue),
                                 accumulates_fast);
@@ -122,7 +138,7 @@ auto make_problem(Sum alpha, const A& a, const B& b, Sum beta, matrix_view<const
     using result = gemm_result<Sum, Output, Epilogue, decltype(b.function), LayoutC, LayoutD>;
     return detail::join_problem(result{c, d, alpha, beta, epilogue, b.function}, detail::values_of(a),
                                 detail::values_of(b.gate), detail::values_of(b.up).data,
-                                detail::scaling_of(a, b, accumulates_fast));
+                                detail::scaling_of(a, b, accumulates_fast), routing);
   }
 }
 
@@ -138,7 +154,7 @@ auto make_problem(Alpha alpha, Beta beta, const Views& views, const Options& opt
   };
   return detail::make_problem(detail::to_scalar<sum>("alpha", alpha), views.a, views.b,
                               detail::to_scalar<sum>("beta", beta), views.c, views.d, for_d(),
-                              options.accumulates_fast());
+                              options.accumulates_fast(), views.routing);
 }
 
 }  // namespace GPUKIT_RUNTIME

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpukit/gemm/problem/epilogues.hpp>
+#include <gpukit/matrix/routed.hpp>
 #include <gpukit/matrix/scaled.hpp>
 #include <gpukit/matrix/view.hpp>
 #include <type_traits>
@@ -33,15 +34,19 @@ struct gated_view {
 /// sum, up's sum).
 template <class View, class Up, class Gate = op::swiglu>
 auto gated(const View& gate, const Up& up, Gate function = {}) {
-  using view = decltype(gate.as_const());
-  constexpr bool are_alike = std::is_same_v<view, decltype(up.as_const())>;
-  static_assert(are_alike,
+  const auto of_gate = detail::unrouted(gate).as_const();
+  const auto of_up = detail::unrouted(up).as_const();
+  constexpr bool are_plain = !detail::is_routed<View> && !detail::is_routed<Up>;
+  constexpr bool are_alike = std::is_same_v<decltype(of_gate), decltype(of_up)>;
+  static_assert(are_plain, "gpukit::gated: gate and up cannot be grouped or gathered; for groups of A, give batches");
+  static_assert(!are_plain || are_alike,
                 "gpukit::gated: gate and up need the same element type and the same layout, and scales of the same "
                 "kind and layout");
+  using view = gated_view<std::decay_t<decltype(of_gate)>, Gate>;
   if constexpr (are_alike) {
-    return gated_view<view, Gate>{gate.as_const(), up.as_const(), function};
+    return view{of_gate, of_up, function};
   } else {
-    return gated_view<view, Gate>{gate.as_const(), gate.as_const(), function};
+    return view{of_gate, of_gate, function};
   }
 }
 

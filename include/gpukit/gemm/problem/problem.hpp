@@ -1,4 +1,5 @@
-// A GEMM as the kernels see it: checked, not empty, and unless B is gated, with D row-major.
+// A GEMM as the kernels see it: checked, not empty, and unless B is gated or rows are routed, with D
+// row-major.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +8,7 @@
 #include <gpukit/gemm/problem/batch_levels.hpp>
 #include <gpukit/gemm/problem/epilogues.hpp>
 #include <gpukit/gemm/problem/gate.hpp>
+#include <gpukit/gemm/problem/routing.hpp>
 #include <gpukit/gemm/problem/scaling.hpp>
 #include <gpukit/matrix/view.hpp>
 #include <gpukit/runtime/non_finite.hpp>
@@ -18,7 +20,7 @@ namespace gpukit::detail {
 /// A floating-point sum loses digits as it grows past its terms, so an accumulator may take only this much of K. That
 /// many equal terms give a sum that is off by under 3e-4, or by about the rounding of a 16-bit C. Matrix units round
 /// once for several products.
-constexpr std::int64_t longest_sum(bool uses_matrix_unit, element_kind output) {
+GPUKIT_HOST_DEVICE constexpr std::int64_t longest_sum(bool uses_matrix_unit, element_kind output) {
   const bool rounds_coarsely = output == element_kind::float16 || output == element_kind::bfloat16;
   return std::int64_t{16384} << (int{uses_matrix_unit} + int{rounds_coarsely});
 }
@@ -76,13 +78,16 @@ struct gemm_result {
   }
 };
 
-/// A level of batches that shares an operand has a count of 1 and a stride of 0 in that operand.
-template <class Input, layout LayoutA, layout LayoutB, class Result, class Scaling = no_scaling<Input>>
+/// A level of batches that shares an operand has a count of 1 and a stride of 0 in that operand. A gathered operand has
+/// its source's pointer and strides. With groups along M, only B is a batch, and a tile's batch is its group.
+template <class Input, layout LayoutA, layout LayoutB, class Result, class Scaling = no_scaling<Input>,
+          class Routing = no_routing>
 struct gemm_problem : Result {
   using input = Input;
   using b_input = typename Scaling::b_input;
   using scaling_type = Scaling;
   static constexpr bool is_scaled = Scaling::is_scaled;
+  using routing_type = Routing;
   using result = Result;
   static constexpr layout layout_a = LayoutA;
   static constexpr layout layout_b = LayoutB;
@@ -96,10 +101,18 @@ struct gemm_problem : Result {
     return view;
   }
 
+  /// The matrix in which A's elements lie.
+  [[nodiscard]] matrix_view<const Input, LayoutA> source_of_a() const {
+    matrix_view<const Input, LayoutA> view = a;
+    if constexpr (Routing::gathers_rows_of_a) view.rows = routing.of_a.last_row + std::int64_t{1};
+    return view;
+  }
+
   matrix_view<const Input, LayoutA> a;
   matrix_view<const b_input, LayoutB> b;
   const b_input* up = nullptr;
   Scaling scaling = {};
+  Routing routing = {};
 };
 
 }  // namespace gpukit::detail

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <gpukit/element/traits.hpp>
+#include <gpukit/tile/gather.hpp>
 #include <gpukit/tile/hopper/geometry.hpp>
 
 namespace gpukit::detail::hopper {
@@ -29,6 +30,12 @@ constexpr bool serves_every_layout(bool has_epilogue, int products, int input_by
   return has_epilogue && products == 1 && input_bytes == 2;
 }
 
+/// An A whose rows are routed is loaded in slices of this many.
+inline constexpr int slice_rows = 32;
+
+/// What a block keeps at the start of its shared memory for the scheduler.
+GPUKIT_HOST_DEVICE constexpr int reserved_bytes(bool is_grouped) { return is_grouped ? 1024 : 0; }
+
 /// The most shared memory for each of two blocks on an SM.
 inline constexpr int half_sm_shared_bytes = 115712;
 
@@ -39,6 +46,8 @@ struct tile_config {
   int max_n;
   /// For 8-bit operands with scales.
   bool is_scaled = false;
+  /// For an A with gathered rows.
+  bool gathers = false;
 
   [[nodiscard]] constexpr bool runs(int rows, int columns) const {
     return round_up(rows, group_rows) == m && min_n <= columns && columns <= max_n;
@@ -65,10 +74,12 @@ struct tile_config {
   /// Whether the consumers need registers from the producer, which must then be a whole warpgroup.
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool borrows_registers() const { return m * max_n > 128 * 128; }
 
-  /// One producer loads A, one the B of each product, and one the scales.
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int producers(int products) const { return 1 + products + int{is_scaled}; }
+  /// One producer loads A, one the B of each product, and one the scales. Gathered rows take one for each slice.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int producers(int products) const {
+    return 1 + products + int{is_scaled} + (gathers ? m / slice_rows - 1 : 0);
+  }
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int threads(int products) const {
-    return count_threads(m, producers(products), borrows_registers());
+    return count_threads(m, producers(products) + int{has_store_warp(products)}, borrows_registers());
   }
 };
 
@@ -85,8 +96,38 @@ constexpr auto tile_configs() {
   }
 }
 
+/// Those for routed rows. The warps that gather for a larger tile leave too few registers, unless it borrows theirs.
+template <bool IsScaled, bool Gathers, bool HasSetmaxnreg = has_setmaxnreg>
+constexpr auto routed_tile_configs() {
+  constexpr tile_config smallest{64, 32, 128, IsScaled, Gathers};
+  if constexpr (!Gathers) {
+    return tile_configs<void, false, IsScaled, HasSetmaxnreg>();
+  } else if constexpr (HasSetmaxnreg) {
+    return std::array<tile_config, 2>{{smallest, {128, 144, 256, IsScaled, true}}};
+  } else {
+    return std::array{smallest};
+  }
+}
+
+template <class Problem, bool HasSetmaxnreg = has_setmaxnreg>
+constexpr auto configs_for() {
+  if constexpr (Problem::routing_type::is_routed) {
+    return routed_tile_configs<Problem::is_scaled, Problem::routing_type::gathers_rows_of_a, HasSetmaxnreg>();
+  } else {
+    return tile_configs<typename Problem::input, Problem::is_gated, Problem::is_scaled, HasSetmaxnreg>();
+  }
+}
+
 /// The side along which an operand's lines run, in a kernel that is compiled for one layout or for both.
 enum class major_side : std::uint8_t { k, mn, either };
+
+/// The layout that the kernel needs of A, or with `is_b` of B. Routed rows must be lines, and wgmma transposes only
+/// 16-bit elements.
+template <class Routing>
+constexpr major_side needed_major(bool is_b, bool wgmma_transposes) {
+  if (Routing::grouped_along == gemm_side::k) return major_side::mn;
+  return !wgmma_transposes || (Routing::is_routed && !is_b) ? major_side::k : major_side::either;
+}
 
 /// What a stage holds of an operand: `extent` rows of A or columns of B.
 struct operand_extent {

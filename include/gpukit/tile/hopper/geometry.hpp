@@ -23,6 +23,10 @@ inline constexpr int block_shared_bytes = 232448;
 /// The barriers take this much, and the tiles start at the next multiple of their alignment.
 inline constexpr int barrier_area_bytes = 512;
 
+/// A work_queue's entries, and its shared memory.
+inline constexpr int queue_entries = 32;
+inline constexpr int queue_bytes = queue_entries * (16 + ptx::mbarrier_bytes);
+
 /// A warpgroup sums 64 rows. Each of its warps has a warp tile of 16, whose 32-bit sums pass through shared memory in
 /// subtiles.
 inline constexpr int group_rows = 64;
@@ -30,9 +34,9 @@ inline constexpr int warp_tile_rows = 16;
 inline constexpr int subtile_columns = 32;
 inline constexpr int subtile_bytes = warp_tile_rows * subtile_columns * 4;
 
-/// The consumer warps come first. If they borrow the producers' registers, those are a whole warpgroup.
+/// The consumer warps come first. If they borrow the producers' registers, those are whole warpgroups.
 GPUKIT_HOST_DEVICE constexpr int count_threads(int rows, int producer_warps, bool borrows_registers) {
-  return 32 * (rows / warp_tile_rows + (borrows_registers ? 4 : producer_warps));
+  return 32 * (rows / warp_tile_rows + (borrows_registers ? detail::round_up(producer_warps, 4) : producer_warps));
 }
 
 /// How a block divides up its shared memory. Offsets count from the first stage.

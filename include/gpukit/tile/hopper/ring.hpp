@@ -5,6 +5,7 @@
 
 #include <gpukit/arch/hopper/mbarrier.hpp>
 #include <gpukit/arch/hopper/threads.hpp>
+#include <gpukit/arch/hopper/tma.hpp>
 #include <gpukit/arch/hopper/wgmma.hpp>
 #include <gpukit/runtime/dynamic_shared.hpp>
 #include <gpukit/tile/hopper/cluster.hpp>
@@ -22,8 +23,10 @@ class block_memory {
 
   GPUKIT_DEVICE explicit block_memory(const memory_plan& plan, int reserved = 0)
       : plan_(plan),
-        barriers_(ptx::same_in_warp(ptx::address_of(dynamic_shared())) + reserved),
+        barriers_(ptx::same_in_warp(reserved_start()) + reserved),
         start_((barriers_ + barrier_area_bytes + tile_alignment - 1) / tile_alignment * tile_alignment) {}
+
+  GPUKIT_DEVICE static ptx::shared_address reserved_start() { return ptx::address_of(dynamic_shared()); }
 
   [[nodiscard]] GPUKIT_DEVICE const memory_plan& plan() const { return plan_; }
   [[nodiscard]] GPUKIT_DEVICE ptx::shared_address first_stage() const { return start_; }
@@ -60,8 +63,12 @@ class block_memory {
 struct empty_stage {
   /// Each producer calls this once for the stage, with the bytes that its loads bring from all blocks together.
   GPUKIT_DEVICE void expect(int bytes) const { ptx::mbarrier_arrive_expect_tx(full, bytes); }
-  /// Before that, each thread that has started cp.async copies into the stage calls this.
-  GPUKIT_DEVICE void expect_async_copies() const { ptx::mbarrier_expect_async_copies(full); }
+  /// A whole warp that has started cp.async copies into the stage calls this in its place.
+  GPUKIT_DEVICE void expect_copies_of_warp() const {
+    ptx::mbarrier_expect_async_copies(full);
+    ptx::synchronize_warp();
+    if (ptx::lane() == 0) expect(0);
+  }
 
   ptx::shared_address start;
   ptx::shared_address full;
@@ -151,9 +158,13 @@ class consumer {
     if (has_cluster_) ptx::cluster_wait();
   }
 
-  /// Waits until the next stage is full.
+  /// Waits until the next stage is full. wgmma needs a fence for operands that cp.async has brought.
+  template <bool HasCopiedOperands = false>
   GPUKIT_DEVICE shared_place next() {
     ptx::mbarrier_wait(next_.full, parity_);
+#ifndef X_NO_FENCE
+    if constexpr (HasCopiedOperands) ptx::fence_proxy_async();
+#endif
     const shared_place stage = next_.start;
     previous_ = latest_;
     latest_ = next_.full;

@@ -7,9 +7,9 @@
 namespace gpukit::tile::hopper {
 
 /// The warps of a block whose consumers share `Rows` rows. A kernel that borrows registers needs the launch bounds
-/// (threads, 1). The last `Gatherers` of the producers load with all their threads. A store warp runs as one more
+/// (threads, 1). The producers with a bit in `WholeWarps` keep all their threads. A store warp runs as one more
 /// producer, but fills no stage.
-template <int Rows, int Producers, bool BorrowsRegisters, int Gatherers = 0, bool HasStoreWarp = false>
+template <int Rows, int Producers, bool BorrowsRegisters, unsigned WholeWarps = 0, bool HasStoreWarp = false>
 struct roles {
   static constexpr int consumer_groups = Rows / group_rows;
   static constexpr int consumer_warps = Rows / warp_tile_rows;
@@ -22,15 +22,17 @@ struct roles {
   GPUKIT_DEVICE static unsigned find_warp() { return ptx::warp_index(); }
 
   /// Calls `consume()` in the consumer warps, and `produce(number)` in one thread of each producer warp, whose other
-  /// threads exit unless it gathers.
+  /// threads exit unless it is a whole one.
   template <class Consume, class Produce>
   GPUKIT_DEVICE static void run(unsigned warp, const Consume& consume, const Produce& produce) {
-    constexpr int consumer_registers = consumer_groups == 3 ? 160 : 240;
+    constexpr int consumer_registers = consumer_groups == 3 ? 160 : other_warps > 4 ? 232 : 240;
     constexpr int producer_registers = consumer_groups == 3 ? 32 : 24;
+    constexpr int groups = threads / (ptx::warps_per_group * ptx::warp_size);
     constexpr int launched_registers = 65536 / threads / 8 * 8;
-    static_assert(!BorrowsRegisters || producer_registers + consumer_groups * consumer_registers <=
-                                           (consumer_groups + 1) * launched_registers,
-                  "gpukit: setmaxnreg would wait for ever for registers that the block does not have");
+    static_assert(
+        !BorrowsRegisters || (groups - consumer_groups) * producer_registers + consumer_groups * consumer_registers <=
+                                 groups * launched_registers,
+        "gpukit: setmaxnreg would wait for ever for registers that the block does not have");
     // With the branches in this order the compiler puts the producers' code first, where a cold launch fetches it
     // soonest.
     if (warp < consumer_warps) {
@@ -39,8 +41,8 @@ struct roles {
     } else {
       if constexpr (BorrowsRegisters) ptx::setmaxnreg_dec<producer_registers>();
       const unsigned number = warp - consumer_warps;
-      const bool gathers = Gatherers > 0 && number >= Producers - Gatherers && number < Producers;
-      if (number >= other_warps || !(gathers || ptx::elect_one())) ptx::exit_thread();
+      const bool is_whole = (WholeWarps >> number & 1) != 0;
+      if (number >= other_warps || !(is_whole || ptx::elect_one())) ptx::exit_thread();
       produce(number);
     }
   }

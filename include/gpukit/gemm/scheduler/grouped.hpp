@@ -1,0 +1,137 @@
+// The Hopper kernel's scheduler for groups. One warp of a cluster finds each tile and puts it into a queue, from which
+// all warps take it. Tiles differ in length, so where scratch allows it, that warp draws the next number from a counter
+// when its last tile has been loaded. Tiles that share an operand then run at the same time, and meet in L2.
+#pragma once
+
+#include <gpukit/arch/dependent_launch.hpp>
+#include <gpukit/gemm/scheduler/dense.hpp>
+#include <gpukit/gemm/scheduler/group_finder.hpp>
+#include <gpukit/tile/hopper/queue.hpp>
+#include <gpukit/tile/hopper/ring.hpp>
+
+namespace gpukit::detail::hopper {
+
+static_assert(queue_bytes + sizeof(group_finder::sums) <= reserved_bytes(true));
+
+struct group_schedule {
+  group_tiling tiling;
+  /// Counts the tiles after each cluster's first, from 0. Without it, each of n clusters takes every nth tile.
+  int* counter = nullptr;
+};
+
+#if GPUKIT_HOPPER_DEVICE
+
+/// Along K, the steps end with the group. `first_k` counts from its start, so it is 0 or negative.
+struct group_work_tile : work_tile {
+  int group_start;
+  int first_k;
+};
+
+/// Any warp's end of the queue.
+template <class Config>
+class grouped_scheduler {
+ public:
+  /// Whether a tile is the last shows only when the next one is asked for.
+  static constexpr bool knows_last = false;
+
+  template <class Ring>
+  GPUKIT_DEVICE grouped_scheduler(const typename Config::arguments& given, const Ring& ring)
+      : grouped_scheduler(given) {
+    ring.wait_until_ready();
+    advance();
+  }
+
+  template <class Ring>
+  GPUKIT_DEVICE static void wait_until_ready(const Ring& /*ring*/) {}
+
+  [[nodiscard]] GPUKIT_DEVICE bool has_tile() const { return found_.group >= 0; }
+
+  [[nodiscard]] GPUKIT_DEVICE group_work_tile tile() const {
+    const cluster_place place(given_.cluster);
+    if constexpr (Config::routing::grouped_along == gemm_side::k) {
+      const tile::index in_group = given_.tiles.order[found_.column];
+      output_window window = hopper::window_at(given_, in_group.row, in_group.column, place);
+      window.batch = found_.group;
+      const int length = found_.end - found_.first;
+      const int steps = larger(ceil_div(length, Config::step_length), 1);
+      return {{window, 0, {0, steps}, taken_ == 1, false}, found_.first, length - steps * Config::step_length};
+    } else {
+      output_window window = hopper::window_at(given_, 0, found_.column, place);
+      window.row = found_.first + place.row() * given_.tiles.rows;
+      window.rows = {0, smaller(found_.end - window.row, given_.tiles.rows)};
+      window.batch = found_.group;
+      return {{window, 0, given_.tiles.steps[0], taken_ == 1, false}, 0, 0};
+    }
+  }
+
+  GPUKIT_DEVICE void advance() {
+    found_ = detail::bit_cast<group_tile>(queue_.read());
+    ++taken_;
+  }
+
+ protected:
+  GPUKIT_DEVICE explicit grouped_scheduler(const typename Config::arguments& given)
+      : given_(given), queue_(block_memory::reserved_start()) {}
+
+  const typename Config::arguments& given_;
+  work_queue queue_;
+
+ private:
+  group_tile found_{};
+  int taken_ = 0;
+};
+
+/// The end of the whole warp that fills the queue. In a cluster's second block, that warp only expects the entries.
+template <class Config>
+class group_leader : public grouped_scheduler<Config> {
+  using base = grouped_scheduler<Config>;
+
+ public:
+  /// Comes before the warp makes its end of the ring.
+  GPUKIT_DEVICE static void set_up() { work_queue(block_memory::reserved_start()).set_up(); }
+
+  template <class Ring>
+  GPUKIT_DEVICE group_leader(const typename Config::arguments& given, const Ring& ring)
+      : base(given),
+        finder_(make_finder(given, ring)),
+        number_(given.cluster.size.divide(static_cast<int>(blockIdx.x)).quotient) {
+    announce();
+  }
+
+  GPUKIT_DEVICE void advance() {
+    int* const counter = this->given_.groups.counter;
+    if (counter != nullptr && rank_in_cluster() == 0) {
+      number_ = static_cast<int>(same_in_warp(lane() == 0 ? atomicAdd(counter, 1) : 0));
+    }
+    number_ += this->given_.grid.clusters;
+    announce();
+  }
+
+ private:
+  template <class Ring>
+  GPUKIT_DEVICE static group_finder make_finder(const typename Config::arguments& given, const Ring& ring) {
+    ring.wait_until_ready();
+    gpukit::pdl_wait<vendor::nvidia>();
+    return {given.groups.tiling, static_cast<int>(lane()),
+            shared_at<group_finder::sums>(block_memory::reserved_start() + queue_bytes), [] { synchronize_warp(); }};
+  }
+
+  GPUKIT_DEVICE void announce() {
+    if (rank_in_cluster() == 0) {
+      finder_.find(number_, [&](const group_tile& found) {
+        this->queue_.write(detail::bit_cast<uint4>(found), this->given_.cluster.size.value() > 1);
+      });
+    } else if (lane() == 0) {
+      this->queue_.expect();
+    }
+    synchronize_warp();
+    base::advance();
+  }
+
+  group_finder finder_;
+  int number_;
+};
+
+#endif
+
+}  // namespace gpukit::detail::hopper

@@ -94,5 +94,12 @@ GPUKIT_DEVICE void wait_for_async_copies() {
   }
 }
 
+/// The same for all copies, committed or not.
+template <class Vendor>
+GPUKIT_DEVICE void wait_for_all_async_copies() {
+  detail::commit_async_copies<Vendor>();
+  detail::wait_for_async_copies<Vendor>();
+}
+
 }  // namespace GPUKIT_RUNTIME
 }  // namespace gpukit::detail

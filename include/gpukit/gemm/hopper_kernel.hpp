@@ -192,7 +192,13 @@ static __global__ void __launch_bounds__((kernel_config<Types, M, MinN, MaxN>::r
   if (Types::routing::is_routed || blockIdx.x >= static_cast<unsigned>(given.grid.prefetch_blocks)) {
     config::roles::run(
         warp, [&]() GPUKIT_INLINED { hopper::consume<config>(given, memory, warp); },
-        [&](unsigned number) { hopper::run_other_warp<config>(given, memory, number); });
+        [&](unsigned number) {
+          if constexpr (config::tile().gathers) {
+            hopper::run_gathering_warp<config>(given, memory, number);
+          } else {
+            hopper::run_loading_warp<config>(given, memory, number);
+          }
+        });
   } else {
     gpukit::pdl_launch_dependents<vendor::nvidia>();
     hopper::prefetch_first_tiles<config>(given.range, given.tiles.steps, config::roles::threads,

@@ -1,5 +1,6 @@
 // What the Hopper kernel's warps do that are not consumers. They come in this order: the producers of A, of B or the
-// gate, of up, of the scales and of A's further slices, and then the store warp.
+// gate, of up and of the scales, and then the store warp. Where A is gathered, each of four warps takes a share of its
+// rows beside that work, and there is no store warp.
 #pragma once
 
 #include <gpukit/gemm/epilogue/store_warp.hpp>
@@ -16,8 +17,8 @@ namespace gpukit::detail::hopper {
 
 /// A bit for each producer that needs all of its warp: those that use cp.async, and B's if it finds the groups' tiles.
 GPUKIT_HOST_DEVICE constexpr unsigned whole_producers(tile_config config, int products, bool is_grouped) {
-  const unsigned after_b = (1U << config.producers(products)) - (2U << products);
-  return unsigned{config.gathers} | unsigned{is_grouped} << 1 | after_b;
+  if (config.gathers) return (1U << gathering_warps) - 1;
+  return unsigned{is_grouped} << 1 | unsigned{config.is_scaled} << (1 + products);
 }
 
 #if GPUKIT_HOPPER_DEVICE
@@ -26,57 +27,36 @@ template <class Config>
 using scheduler_for = std::conditional_t<Config::routing::is_grouped, grouped_scheduler<Config>,
                                          dense_scheduler<typename Config::arguments>>;
 
-/// Calls `load(ring, steps)` for each of the block's tiles, and then `finish(ring)`.
-template <class Config, class Scheduler, class Loader, class Load, class Finish>
-GPUKIT_DEVICE void produce(const typename Config::arguments& given, const block_memory& memory, Loader& loader,
-                           const Load& load, const Finish& finish) {
+/// A loader has `seek(tile)`, `load(ring, steps)` and `finish(ring)`.
+template <class Config, class Scheduler = scheduler_for<Config>, class Loader>
+GPUKIT_DEVICE void produce(const typename Config::arguments& given, const block_memory& memory, Loader loader) {
+  Scheduler::set_up();
   producer<typename Config::roles> ring(memory, given.cluster);
   for (Scheduler work(given, ring); work.has_tile(); work.advance()) {
     const auto tile = work.tile();
     loader.seek(tile);
     if (tile.is_first) work.wait_until_ready(ring);
-    load(ring, tile.steps.count);
+    loader.load(ring, tile.steps.count);
   }
   // The next kernel needs a microsecond to start. Launched any sooner, it would only get in this one's way.
   gpukit::pdl_launch_dependents<vendor::nvidia>();
-  finish(ring);
+  loader.finish(ring);
 }
 
-template <class Config, class Loader>
-GPUKIT_DEVICE void produce_by_tma(const typename Config::arguments& given, const block_memory& memory, Loader loader) {
-  hopper::produce<Config, scheduler_for<Config>>(
-      given, memory, loader, [&](auto& ring, int steps) GPUKIT_INLINED { loader.load(ring, steps); },
-      [&](auto& ring) { ring.finish(loader.is_multicast()); });
-}
-
-/// No thread may exit with copies in flight.
-template <class Config, class Loader>
-GPUKIT_DEVICE void produce_by_copies(const typename Config::arguments& given, const block_memory& memory,
-                                     Loader loader) {
-  hopper::produce<Config, scheduler_for<Config>>(
-      given, memory, loader, [&](auto& ring, int steps) GPUKIT_INLINED { loader.load(ring, steps); },
-      [](auto& ring) {
-        detail::commit_async_copies<vendor::nvidia>();
-        detail::wait_for_async_copies<vendor::nvidia>();
-        ring.finish(false);
-      });
-}
-
-/// The whole warp finds the tiles, and one of its threads loads B.
+/// B's loader in the warp that finds the groups' tiles, of which it takes one thread.
 template <class Config>
-GPUKIT_DEVICE void produce_as_leader(const typename Config::arguments& given, const block_memory& memory) {
-  operand_loader<Config> loader(given, 1);
-  group_leader<Config>::set_up();
-  hopper::produce<Config, group_leader<Config>>(
-      given, memory, loader,
-      [&](auto& ring, int steps) GPUKIT_INLINED {
-        if (elect_one()) loader.load(ring, steps);
-        synchronize_warp();
-      },
-      [&](auto& ring) {
-        if (elect_one()) ring.finish(loader.is_multicast());
-      });
-}
+struct leaders_loader : operand_loader<Config> {
+  using operand_loader<Config>::operand_loader;
+
+  GPUKIT_DEVICE void load(producer<typename Config::roles>& ring, int steps) {
+    if (elect_one()) operand_loader<Config>::load(ring, steps);
+    synchronize_warp();
+  }
+
+  GPUKIT_DEVICE void finish(producer<typename Config::roles>& ring) const {
+    if (elect_one()) operand_loader<Config>::finish(ring);
+  }
+};
 
 template <class Config>
 GPUKIT_DEVICE void run_store_warp(const typename Config::arguments& given, const block_memory& memory) {
@@ -92,29 +72,41 @@ GPUKIT_DEVICE void run_store_warp(const typename Config::arguments& given, const
 }
 
 template <class Config>
-GPUKIT_DEVICE void run_other_warp(const typename Config::arguments& given, const block_memory& memory,
-                                  unsigned number) {
+GPUKIT_DEVICE void run_gathering_warp(const typename Config::arguments& given, const block_memory& memory,
+                                      unsigned number) {
   constexpr unsigned operands = Config::arguments::operands;
-  constexpr unsigned first_further_slice = operands + unsigned{Config::tile().is_scaled};
+  const auto beside = [&](auto other) { return gathering_loader<Config, decltype(other)>(given, number, other); };
+  if constexpr (Config::tile().is_scaled) {
+    if (number == operands) return hopper::produce<Config>(given, memory, beside(scale_loader<Config>(given)));
+  }
+  if (number == 0 || number >= operands) return hopper::produce<Config>(given, memory, beside(no_loader{}));
+  const auto loader = beside(operand_loader<Config>(given, number));
+  if constexpr (Config::routing::is_grouped) {
+    if (number == 1) return hopper::produce<Config, group_leader<Config>>(given, memory, loader);
+  }
+  if constexpr (!Config::routing::is_grouped || operands > 2) hopper::produce<Config>(given, memory, loader);
+}
+
+template <class Config>
+GPUKIT_DEVICE void run_loading_warp(const typename Config::arguments& given, const block_memory& memory,
+                                    unsigned number) {
+  constexpr bool has_slices = Config::routing::grouped_along == gemm_side::outer;
   if constexpr (Config::has_store_warp) {
     if (number == Config::roles::producer_warps) return hopper::run_store_warp<Config>(given, memory);
   }
   if constexpr (Config::tile().is_scaled) {
-    if (number == operands) return hopper::produce_by_copies<Config>(given, memory, scale_loader<Config>(given));
+    if (number == Config::arguments::operands)
+      return hopper::produce<Config>(given, memory, scale_loader<Config>(given));
   }
-  if constexpr (Config::tile().gathers) {
-    if (number == 0 || number >= first_further_slice) {
-      const unsigned slice = number == 0 ? 0 : number - first_further_slice + 1;
-      return hopper::produce_by_copies<Config>(given, memory, gathering_loader<Config>(given, slice));
-    }
-  } else if constexpr (Config::routing::grouped_along == gemm_side::outer) {
-    if (number == 0) return hopper::produce_by_tma<Config>(given, memory, slice_loader<Config>(given));
+  if constexpr (has_slices) {
+    if (number == 0) return hopper::produce<Config>(given, memory, slice_loader<Config>(given));
   }
   if constexpr (Config::routing::is_grouped) {
-    if (number == 1) return hopper::produce_as_leader<Config>(given, memory);
+    if (number == 1)
+      return hopper::produce<Config, group_leader<Config>>(given, memory, leaders_loader<Config>(given, 1));
   }
-  if constexpr (Config::routing::grouped_along != gemm_side::outer || Config::result::is_gated) {
-    hopper::produce_by_tma<Config>(given, memory, operand_loader<Config>(given, number));
+  if constexpr (!has_slices || Config::result::is_gated) {
+    hopper::produce<Config>(given, memory, operand_loader<Config>(given, number));
   }
 }
 

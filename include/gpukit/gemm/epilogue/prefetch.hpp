@@ -59,10 +59,7 @@ GPUKIT_DEVICE void prefetch_epilogue_inputs(const chained<First, Second>& both, 
 }
 
 /// The copy must end before the next tile's goes to the same place, and before the block exits.
-GPUKIT_DEVICE void finish_epilogue_prefetches() {
-  detail::commit_async_copies<vendor::nvidia>();
-  detail::wait_for_async_copies<vendor::nvidia>();
-}
+GPUKIT_DEVICE void finish_epilogue_prefetches() { detail::wait_for_all_async_copies<vendor::nvidia>(); }
 
 }  // namespace gpukit::detail::hopper
 

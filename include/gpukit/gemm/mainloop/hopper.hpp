@@ -26,8 +26,6 @@ class operand_loader {
     loader_.prefetch_maps();
   }
 
-  [[nodiscard]] GPUKIT_DEVICE bool is_multicast() const { return loader_.is_multicast(); }
-
   /// For groups along K, the tensor map has a batch for each line, which starts there. So the lines before a group's
   /// first have negative coordinates, and arrive as zeros.
   template <class Tile>
@@ -42,12 +40,22 @@ class operand_loader {
   }
 
   GPUKIT_DEVICE void load(producer<typename Config::roles>& ring, int steps) {
-    if (is_multicast()) {
+    if (loader_.is_multicast()) {
       load_steps<true>(ring, steps);
     } else {
       load_steps<false>(ring, steps);
     }
   }
+
+  /// One step, for a whole warp that has started cp.async copies into the stage.
+  GPUKIT_DEVICE void join_copies(empty_stage stage, bool /*is_last*/) {
+    stage.expect_copies_of_warp(loader_.bytes());
+    if (elect_one()) loader_.load_any(stage);
+    synchronize_warp();
+    move_on();
+  }
+
+  GPUKIT_DEVICE void finish(producer<typename Config::roles>& ring) const { ring.finish(loader_.is_multicast()); }
 
  private:
   /// Only an operand that is not K-major has several panels.
@@ -65,8 +73,12 @@ class operand_loader {
       // The PDL wait stands inside the loop, so that the compiler leaves none of the loop's set-up for after it.
       gpukit::pdl_wait<vendor::nvidia>();
       loader_.template load<IsMulticast>(stage);
-      loader_.move(is_k_major_ ? 0 : Config::step_length, is_k_major_ ? Config::step_length : 0);
+      move_on();
     }
+  }
+
+  GPUKIT_DEVICE void move_on() {
+    loader_.move(is_k_major_ ? 0 : Config::step_length, is_k_major_ ? Config::step_length : 0);
   }
 
   loader<typename Config::input, larger(widest / panel_width, 1), Config::step_length> loader_;

@@ -34,8 +34,6 @@ class slice_loader {
     loader_.prefetch_maps();
   }
 
-  [[nodiscard]] GPUKIT_DEVICE bool is_multicast() const { return loader_.is_multicast(); }
-
   GPUKIT_DEVICE void seek(const work_tile& tile) {
     loader_.seek(tile.row, 0);
     slices_ = ceil_div(larger(tile.rows.end, 0), slice_rows);
@@ -49,68 +47,101 @@ class slice_loader {
       stage.expect(slices_ * loader_.bytes());
       GPUKIT_NO_UNROLL
       for (int slice = 0; slice < slices_; ++slice, stage.start += slice_rows * swizzle_row_bytes) {
-        is_multicast() ? loader_.template load<true>(stage) : loader_.template load<false>(stage);
+        loader_.load_any(stage);
         loader_.move(slice_rows, 0);
       }
       loader_.move(-slices_ * slice_rows, Config::step_length);
     }
   }
 
+  GPUKIT_DEVICE void finish(producer<typename Config::roles>& ring) const { ring.finish(loader_.is_multicast()); }
+
  private:
   loader<typename Config::input, 1, 0> loader_;
   int slices_ = 0;
 };
 
-/// TMA cannot gather, so a whole warp copies each slice with cp.async. Eight lanes take a row, and swizzle it by hand.
-template <class Config>
+/// For a warp that only gathers.
+struct no_loader {
+  GPUKIT_DEVICE static void seek(const work_tile& /*tile*/) {}
+  GPUKIT_DEVICE static void join_copies(empty_stage stage, bool /*is_last*/) { stage.expect_copies_of_warp(); }
+  template <class Ring>
+  GPUKIT_DEVICE static void finish(Ring& ring) {
+    ring.finish(false);
+  }
+};
+
+/// TMA cannot gather, so a whole warp copies its share of the rows with cp.async. Eight lanes take a row, and swizzle
+/// it by hand. One warp could not keep up, and there are only four, so each runs an `Other` loader too.
+template <class Config, class Other>
 class gathering_loader {
  public:
-  GPUKIT_DEVICE gathering_loader(const typename Config::arguments& given, unsigned slice)
-      : from_(given.gathered), first_row_(static_cast<int>(slice * slice_rows + lane() / pieces)) {}
+  GPUKIT_DEVICE gathering_loader(const typename Config::arguments& given, unsigned warp, const Other& other)
+      : from_(given.gathered), other_(other), first_row_(static_cast<int>(warp * share)) {}
 
   GPUKIT_DEVICE void seek(const work_tile& tile) {
     gpukit::pdl_wait<vendor::nvidia>();
     GPUKIT_UNROLL
     for (int pass = 0; pass < passes; ++pass) rows_[pass] = from_.rows[std::int64_t{tile.row} + row_of(pass)];
-    const int done = tile.steps.first * swizzle_row_bytes + static_cast<int>(lane() % pieces * piece_bytes);
-    next_ = from_.data + tile.batch * from_.batch_stride + tile.outer_batch * from_.outer_batch_stride + done;
+    const int done = tile.steps.first * swizzle_row_bytes;
+    next_ = from_.data + tile.batch * from_.batch_stride + tile.outer_batch * from_.outer_batch_stride + done +
+            own_piece() * piece_bytes;
     bytes_left_ = from_.row_bytes - done;
-    rows_left_ = tile.rows.end - first_row_;
+    has_rows_ = first_row_ < tile.rows.end;
+    other_.seek(tile);
   }
 
   GPUKIT_DEVICE void load(producer<typename Config::roles>& ring, int steps) {
     GPUKIT_NO_UNROLL
     for (; steps > 0; --steps, next_ += swizzle_row_bytes, bytes_left_ -= swizzle_row_bytes) {
       const empty_stage stage = ring.next();
-      const int bytes = larger(smaller(bytes_left_, piece_bytes), 0);
-      const unsigned place = first_row_ * swizzle_row_bytes + (lane() % pieces ^ lane() / pieces) * piece_bytes;
-      GPUKIT_UNROLL
-      for (int pass = 0; pass < passes; ++pass) {
-        if (pass * rows_per_pass >= rows_left_) continue;
-        const shared_address to = stage.start + Config::tile().scale_bytes() +
-                                  (place ^ pass % 2 * rows_per_pass * piece_bytes) +
-                                  pass * rows_per_pass * swizzle_row_bytes;
-        detail::start_async_copy<vendor::nvidia, piece_bytes>(&shared_at<uint4>(to),
-                                                              next_ + std::uint64_t{rows_[pass]} * from_.pitch, bytes);
+      if (has_rows_ && bytes_left_ >= swizzle_row_bytes) {
+        copy_rows(stage, piece_bytes);
+      } else if (has_rows_) {
+        copy_rows(stage, larger(smaller(bytes_left_ - own_piece() * piece_bytes, piece_bytes), 0));
       }
-      stage.expect_copies_of_warp();
+      other_.join_copies(stage, steps == 1);
     }
+  }
+
+  /// No thread may exit with copies in flight.
+  GPUKIT_DEVICE void finish(producer<typename Config::roles>& ring) const {
+    detail::wait_for_all_async_copies<vendor::nvidia>();
+    other_.finish(ring);
   }
 
  private:
   static constexpr int piece_bytes = 16;
   static constexpr int pieces = swizzle_row_bytes / piece_bytes;
   static constexpr int rows_per_pass = warp_size / pieces;
-  static constexpr int passes = slice_rows / rows_per_pass;
+  static constexpr int share = Config::tile().m / gathering_warps;
+  static constexpr int passes = share / rows_per_pass;
 
-  [[nodiscard]] GPUKIT_DEVICE int row_of(int pass) const { return first_row_ + pass * rows_per_pass; }
+  GPUKIT_DEVICE static int own_piece() { return static_cast<int>(lane() % pieces); }
+  [[nodiscard]] GPUKIT_DEVICE int row_of(int pass) const {
+    return first_row_ + pass * rows_per_pass + static_cast<int>(lane() / pieces);
+  }
+
+  /// It has no branch, so that each copy gets registers of its own and need not wait for the one before.
+  GPUKIT_DEVICE void copy_rows(empty_stage stage, int bytes) const {
+    const unsigned place = row_of(0) * swizzle_row_bytes + (own_piece() ^ lane() / pieces) * piece_bytes;
+    GPUKIT_UNROLL
+    for (int pass = 0; pass < passes; ++pass) {
+      const shared_address to = stage.start + Config::tile().scale_bytes() +
+                                (place ^ pass % 2 * rows_per_pass * piece_bytes) +
+                                pass * rows_per_pass * swizzle_row_bytes;
+      detail::start_async_copy<vendor::nvidia, piece_bytes>(&shared_at<uint4>(to),
+                                                            next_ + std::uint64_t{rows_[pass]} * from_.pitch, bytes);
+    }
+  }
 
   const row_source& from_;
+  Other other_;
   int first_row_;
-  unsigned rows_[passes];
+  unsigned rows_[passes] = {};
   const unsigned char* next_ = nullptr;
   int bytes_left_ = 0;
-  int rows_left_ = 0;
+  bool has_rows_ = false;
 };
 
 #endif

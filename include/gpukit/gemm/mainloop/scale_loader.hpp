@@ -91,7 +91,6 @@ class scale_loader {
   GPUKIT_DEVICE explicit scale_loader(const typename Config::arguments& given) : given_(given) {}
 
   GPUKIT_DEVICE void seek(const work_tile& tile) {
-    if constexpr (Config::tile().gathers) gpukit::pdl_wait<vendor::nvidia>();
     GPUKIT_UNROLL
     for (int operand = 0; operand < operands; ++operand) cursors_[operand].seek(of(operand), tile);
     GPUKIT_UNROLL
@@ -108,11 +107,19 @@ class scale_loader {
   GPUKIT_DEVICE void load(producer<typename Config::roles>& ring, int steps) {
     gpukit::pdl_wait<vendor::nvidia>();
     GPUKIT_NO_UNROLL
-    for (; steps > 0; --steps) {
-      const empty_stage stage = ring.next();
-      if (Config::scaling::has_blocks || steps == 1) gather(&shared_at<float>(stage.start) + own());
-      stage.expect_copies_of_warp();
-    }
+    for (; steps > 0; --steps) join_copies(ring.next(), steps == 1);
+  }
+
+  /// One step. The warp may have started other copies into the stage.
+  GPUKIT_DEVICE void join_copies(empty_stage stage, bool is_last) {
+    if (Config::scaling::has_blocks || is_last) gather(&shared_at<float>(stage.start) + own());
+    stage.expect_copies_of_warp();
+  }
+
+  /// No thread may exit with copies in flight.
+  GPUKIT_DEVICE static void finish(producer<typename Config::roles>& ring) {
+    detail::wait_for_all_async_copies<vendor::nvidia>();
+    ring.finish(false);
   }
 
  private:
@@ -149,9 +156,9 @@ class scale_loader {
   const typename Config::arguments& given_;
   scale_cursor cursors_[operands];
   // Of this lane's entries: the blocks of its rows, its first column, and that column's block.
-  unsigned row_blocks_[passes];
+  unsigned row_blocks_[passes] = {};
   int column_ = 0;
-  unsigned column_blocks_[products];
+  unsigned column_blocks_[products] = {};
 };
 
 #endif

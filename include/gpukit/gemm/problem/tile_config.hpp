@@ -30,8 +30,10 @@ constexpr bool serves_every_layout(bool has_epilogue, int products, int input_by
   return has_epilogue && products == 1 && input_bytes == 2;
 }
 
-/// An A whose rows are routed is loaded in slices of this many.
+/// A group's rows of A are loaded in slices of this many.
 inline constexpr int slice_rows = 32;
+/// Gathered rows are shared out among this many warps.
+inline constexpr int gathering_warps = 4;
 
 /// What a block keeps at the start of its shared memory for the scheduler.
 GPUKIT_HOST_DEVICE constexpr int reserved_bytes(bool is_grouped) { return is_grouped ? 1024 : 0; }
@@ -61,9 +63,9 @@ struct tile_config {
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool is_wide() const { return m == 128 && max_n > 128; }
   /// Whether those results wait in registers. Larger tiles have none to spare, and nor have scaled ones.
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool holds_results() const { return is_wide() && !is_scaled; }
-  /// Whether they wait in shared memory for a store warp. A gate's producers leave no warp for that.
+  /// Whether they wait in shared memory for a store warp. A gate or gathered rows leave no warp for that.
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool has_store_warp(int products) const {
-    return is_wide() && is_scaled && products == 1;
+    return is_wide() && is_scaled && products == 1 && !gathers;
   }
 
   /// A stage starts with this much for scales: a float for each row and column, up to the alignment of a tile.
@@ -74,9 +76,9 @@ struct tile_config {
   /// Whether the consumers need registers from the producer, which must then be a whole warpgroup.
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool borrows_registers() const { return m * max_n > 128 * 128; }
 
-  /// One producer loads A, one the B of each product, and one the scales. Gathered rows take one for each slice.
+  /// One producer loads A, one the B of each product, and one the scales.
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int producers(int products) const {
-    return 1 + products + int{is_scaled} + (gathers ? m / slice_rows - 1 : 0);
+    return gathers ? gathering_warps : 1 + products + int{is_scaled};
   }
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int threads(int products) const {
     return count_threads(m, producers(products) + int{has_store_warp(products)}, borrows_registers());
@@ -96,26 +98,14 @@ constexpr auto tile_configs() {
   }
 }
 
-/// Those for routed rows. The warps that gather for a larger tile leave too few registers, unless it borrows theirs.
-template <bool IsScaled, bool Gathers, bool HasSetmaxnreg = has_setmaxnreg>
-constexpr auto routed_tile_configs() {
-  constexpr tile_config smallest{64, 32, 128, IsScaled, Gathers};
-  if constexpr (!Gathers) {
-    return tile_configs<void, false, IsScaled, HasSetmaxnreg>();
-  } else if constexpr (HasSetmaxnreg) {
-    return std::array<tile_config, 2>{{smallest, {128, 144, 256, IsScaled, true}}};
-  } else {
-    return std::array{smallest};
-  }
-}
-
+/// Routed rows get the configs of a gate.
 template <class Problem, bool HasSetmaxnreg = has_setmaxnreg>
 constexpr auto configs_for() {
-  if constexpr (Problem::routing_type::is_routed) {
-    return routed_tile_configs<Problem::is_scaled, Problem::routing_type::gathers_rows_of_a, HasSetmaxnreg>();
-  } else {
-    return tile_configs<typename Problem::input, Problem::is_gated, Problem::is_scaled, HasSetmaxnreg>();
-  }
+  using routing = typename Problem::routing_type;
+  auto configs = tile_configs<typename Problem::input, Problem::is_gated || routing::is_routed, Problem::is_scaled,
+                              HasSetmaxnreg>();
+  for (tile_config& config : configs) config.gathers = routing::gathers_rows_of_a;
+  return configs;
 }
 
 /// The side along which an operand's lines run, in a kernel that is compiled for one layout or for both.

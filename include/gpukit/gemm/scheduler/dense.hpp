@@ -29,6 +29,9 @@ class dense_scheduler {
  public:
   static constexpr bool knows_last = true;
 
+  /// A producer calls this before it makes its end of the ring.
+  GPUKIT_DEVICE static void set_up() {}
+
   template <class Ring>
   GPUKIT_DEVICE dense_scheduler(const Arguments& given, const Ring& /*ring*/)
       : given_(given),

@@ -34,6 +34,8 @@ class grouped_scheduler {
   /// Whether a tile is the last shows only when the next one is asked for.
   static constexpr bool knows_last = false;
 
+  GPUKIT_DEVICE static void set_up() {}
+
   template <class Ring>
   GPUKIT_DEVICE grouped_scheduler(const typename Config::arguments& given, const Ring& ring)
       : grouped_scheduler(given) {
@@ -87,7 +89,6 @@ class group_leader : public grouped_scheduler<Config> {
   using base = grouped_scheduler<Config>;
 
  public:
-  /// Comes before the warp makes its end of the ring.
   GPUKIT_DEVICE static void set_up() { work_queue(block_memory::reserved_start()).set_up(); }
 
   template <class Ring>

@@ -34,9 +34,9 @@ inline constexpr int warp_tile_rows = 16;
 inline constexpr int subtile_columns = 32;
 inline constexpr int subtile_bytes = warp_tile_rows * subtile_columns * 4;
 
-/// The consumer warps come first. If they borrow the producers' registers, those are whole warpgroups.
+/// The consumer warps come first. If they borrow the producers' registers, those are a whole warpgroup.
 GPUKIT_HOST_DEVICE constexpr int count_threads(int rows, int producer_warps, bool borrows_registers) {
-  return 32 * (rows / warp_tile_rows + (borrows_registers ? detail::round_up(producer_warps, 4) : producer_warps));
+  return 32 * (rows / warp_tile_rows + (borrows_registers ? 4 : producer_warps));
 }
 
 /// How a block divides up its shared memory. Offsets count from the first stage.

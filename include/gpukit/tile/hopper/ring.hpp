@@ -64,10 +64,10 @@ struct empty_stage {
   /// Each producer calls this once for the stage, with the bytes that its loads bring from all blocks together.
   GPUKIT_DEVICE void expect(int bytes) const { ptx::mbarrier_arrive_expect_tx(full, bytes); }
   /// A whole warp that has started cp.async copies into the stage calls this in its place.
-  GPUKIT_DEVICE void expect_copies_of_warp() const {
+  GPUKIT_DEVICE void expect_copies_of_warp(int other_bytes = 0) const {
     ptx::mbarrier_expect_async_copies(full);
     ptx::synchronize_warp();
-    if (ptx::lane() == 0) expect(0);
+    if (ptx::lane() == 0) expect(other_bytes);
   }
 
   ptx::shared_address start;

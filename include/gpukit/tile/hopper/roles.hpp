@@ -25,14 +25,13 @@ struct roles {
   /// threads exit unless it is a whole one.
   template <class Consume, class Produce>
   GPUKIT_DEVICE static void run(unsigned warp, const Consume& consume, const Produce& produce) {
-    constexpr int consumer_registers = consumer_groups == 3 ? 160 : other_warps > 4 ? 232 : 240;
-    constexpr int producer_registers = consumer_groups == 3 ? 32 : 24;
-    constexpr int groups = threads / (ptx::warps_per_group * ptx::warp_size);
+    constexpr bool all_copy = WholeWarps == 0xf;  // they need registers for addresses
+    constexpr int consumer_registers = consumer_groups == 3 ? 160 : all_copy ? 232 : 240;
+    constexpr int producer_registers = consumer_groups == 3 ? 32 : all_copy ? 40 : 24;
     constexpr int launched_registers = 65536 / threads / 8 * 8;
-    static_assert(
-        !BorrowsRegisters || (groups - consumer_groups) * producer_registers + consumer_groups * consumer_registers <=
-                                 groups * launched_registers,
-        "gpukit: setmaxnreg would wait for ever for registers that the block does not have");
+    static_assert(!BorrowsRegisters || producer_registers + consumer_groups * consumer_registers <=
+                                           (consumer_groups + 1) * launched_registers,
+                  "gpukit: setmaxnreg would wait for ever for registers that the block does not have");
     // With the branches in this order the compiler puts the producers' code first, where a cold launch fetches it
     // soonest.
     if (warp < consumer_warps) {

@@ -130,6 +130,9 @@ class loader {
     for (int panel = 0; has_whole_panel(panel); ++panel) load_panel(panel, maps_.of_whole_panel);
   }
 
+  /// The same with a branch, for a loop that has time for it.
+  GPUKIT_DEVICE void load_any(empty_stage stage) const { is_multicast() ? load<true>(stage) : load<false>(stage); }
+
  private:
   [[nodiscard]] GPUKIT_DEVICE bool has_whole_panel(int panel) const {
     return panel < MaxPanels - 1 && panel < from_.whole_panels;

@@ -4,13 +4,13 @@ import argparse
 import contextlib
 import importlib
 import importlib.util
-import itertools
 import random
 import statistics
 from collections.abc import Callable
 
 import gpukit_torch
 import torch
+from turns import CACHE_BYTES, MODES, median_ratio, microseconds, summarise
 
 Shape = tuple[int, int, int]
 FIXED: list[Shape] = [
@@ -24,9 +24,16 @@ FIXED: list[Shape] = [
     (8192, 8192, 512),
     (8192, 8192, 8192),
 ]
-WEIGHTS = [(6144, 4096), (4096, 4096), (28672, 4096), (4096, 14336), (2112, 7168), (1280, 8192), (7168, 2048), (2048, 1024)]
-CACHE_BYTES = 50 << 20
-GATE_CLOCKS_FOR_A_CALL = 200_000
+WEIGHTS = [
+    (6144, 4096),
+    (4096, 4096),
+    (28672, 4096),
+    (4096, 14336),
+    (2112, 7168),
+    (1280, 8192),
+    (7168, 2048),
+    (2048, 1024),
+]
 
 
 class Operands:
@@ -34,7 +41,9 @@ class Operands:
 
     def __init__(self, m: int, n: int, k: int) -> None:
         self.x, self.x_scales = gpukit_torch.quantize(torch.randn(m, k, device="cuda", dtype=torch.bfloat16), (1, 128))
-        self.w, self.w_scales = gpukit_torch.quantize(torch.randn(n, k, device="cuda", dtype=torch.bfloat16), (128, 128))
+        self.w, self.w_scales = gpukit_torch.quantize(
+            torch.randn(n, k, device="cuda", dtype=torch.bfloat16), (128, 128)
+        )
 
 
 Call = Callable[[Operands], torch.Tensor]
@@ -54,29 +63,7 @@ def deep_gemm(on: Operands) -> torch.Tensor:
     return out
 
 
-def microseconds(calls: list[Call], sets: list[Operands], repeats: int, flushed: torch.Tensor | None) -> list[list[float]]:
-    """The calls take turns in a shuffled order. A sample waits behind a spinning kernel until the host has enqueued it.
-
-    In mixed mode an empty kernel follows each call, and counts. In single mode `flushed` is read before each sample.
-    """
-    timers: list[list[gpukit_torch.Timer]] = [[] for _ in calls]
-    rotation = itertools.cycle(sets)
-    for _ in range(15 if flushed is None else 31):
-        for index in random.sample(range(len(calls)), len(calls)):
-            if flushed is not None:
-                flushed.sum()
-            torch.cuda._sleep(GATE_CLOCKS_FOR_A_CALL * (repeats + 1))
-            with gpukit_torch.Timer() as timer:
-                for _ in range(repeats):
-                    calls[index](next(rotation))
-                    if flushed is None:
-                        torch.cuda._sleep(0)
-            timers[index].append(timer)
-            torch.cuda.synchronize()
-    return [[1000 * timer.milliseconds / repeats for timer in own] for own in timers]
-
-
-def race(m: int, n: int, k: int, flushed: torch.Tensor) -> list[float]:
+def race(m: int, n: int, k: int) -> list[float]:
     """Prints a row, and returns the faster peer's time over ours in each mode."""
     sets = [Operands(m, n, k) for _ in range(min(3 * CACHE_BYTES // ((m + n) * k) + 1, 128))]
     expected = ours(sets[0])
@@ -89,14 +76,15 @@ def race(m: int, n: int, k: int, flushed: torch.Tensor) -> list[float]:
 
     ratios = []
     print(f"{f'{m}x{n}x{k}':18}", end="")
-    for times in (
-        microseconds(calls, sets, max(2, min(20, round(3e12 / (2 * m * n * k)))), None),
-        microseconds(calls, sets, 1, flushed),
-    ):
+    for mode in MODES:
+        times = microseconds(calls, sets, mode, max(2, min(20, round(3e12 / (2 * m * n * k)))))
         medians = dict(zip(calls, map(statistics.median, times), strict=True))
-        paired = [statistics.median(peer / own for own, peer in zip(times[0], each, strict=True)) for each in times[1:]]
-        ratios.append(min(paired, default=float("nan")))
-        print(*(f"{medians.get(call, float('nan')):9.2f}" for call in (ours, deep_gemm, cublaslt)), f"{ratios[-1]:6.3f}", end="  ")
+        ratios.append(min((median_ratio(peer, times[0]) for peer in times[1:]), default=float("nan")))
+        print(
+            *(f"{medians.get(call, float('nan')):9.2f}" for call in (ours, deep_gemm, cublaslt)),
+            f"{ratios[-1]:6.3f}",
+            end="  ",
+        )
     print(flush=True)
     return ratios
 
@@ -107,7 +95,11 @@ def shape_sets(seed: int) -> dict[str, list[Shape]]:
         "fixed": FIXED,
         "weights": [(m, n, k) for m in (16, 128, 4096) for n, k in WEIGHTS],
         "drawn": [
-            (m * draw.randint(1, 3) // 2, 128 * round(2 ** draw.uniform(3, 7.5)), 512 * round(2 ** draw.uniform(1, 4.5)))
+            (
+                m * draw.randint(1, 3) // 2,
+                128 * round(2 ** draw.uniform(3, 7.5)),
+                512 * round(2 ** draw.uniform(1, 4.5)),
+            )
             for m in (16, 128, 4096)
             for _ in range(4)
         ],
@@ -117,11 +109,11 @@ def shape_sets(seed: int) -> dict[str, list[Shape]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1, help="draws twelve more shapes")
-    flushed = torch.zeros(3 * CACHE_BYTES // 4, device="cuda")
     for name, shapes in shape_sets(parser.parse_args().seed).items():
-        print(f"{name + ', in us':18}", *[f"{'gpukit':>8} {'DeepGEMM':>9} {'cuBLASLt':>9} {mode:>6} " for mode in ("mixed", "single")])
-        for mode, ratios in zip(("mixed", "single"), zip(*[race(*shape, flushed) for shape in shapes], strict=True), strict=True):
-            print(f"{mode}: geometric mean {statistics.geometric_mean(ratios):.3f}, least {min(ratios):.3f}")
+        print(
+            f"{name + ', in us':18}", *[f"{'gpukit':>8} {'DeepGEMM':>9} {'cuBLASLt':>9} {mode:>6} " for mode in MODES]
+        )
+        summarise(name, [race(*shape) for shape in shapes])
         print()
 
 

@@ -29,16 +29,25 @@ struct argument {
   const at::Tensor* tensor;
 };
 
-/// Throws unless all tensors are on one GPU and have one type that the kernels take. The first two are the factors.
-inline void check_tensors(const char* call, std::initializer_list<argument> arguments) {
+/// Throws unless all tensors are on one GPU.
+inline void check_devices(const char* call, std::initializer_list<argument> arguments) {
   const argument& first = *arguments.begin();
   const at::Device device = first.tensor->device();
-  const at::ScalarType type = first.tensor->scalar_type();
   for (const auto& [name, tensor] : arguments) {
     if (tensor == nullptr) continue;
     if (!device.is_meta()) check_is_on_gpu(call, name, *tensor);
     TORCH_CHECK_VALUE(tensor->device() == device, call, ": ", first.name, " is on ", device, ", but ", name, " is on ",
                       tensor->device());
+  }
+}
+
+/// They must also have one type that the kernels take. The first two are the factors.
+inline void check_tensors(const char* call, std::initializer_list<argument> arguments) {
+  check_devices(call, arguments);
+  const argument& first = *arguments.begin();
+  const at::ScalarType type = first.tensor->scalar_type();
+  for (const auto& [name, tensor] : arguments) {
+    if (tensor == nullptr) continue;
     TORCH_CHECK_TYPE(tensor->scalar_type() == type, call, ": ", first.name, " is ", type, ", but ", name, " is ",
                      tensor->scalar_type());
   }

@@ -1,5 +1,4 @@
 // Tells autograd how to treat the operators. In Python, this would cost each call several microseconds.
-#include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/ops/gelu.h>
 #include <ATen/ops/silu.h>
 #include <torch/csrc/autograd/custom_function.h>
@@ -12,6 +11,7 @@
 #include <vector>
 
 #include "arguments.hpp"
+#include "operators.hpp"
 
 namespace gpukit_torch {
 namespace {
@@ -19,32 +19,12 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-template <class... Parameters>
-auto find_operator(const char* name) {
-  return c10::Dispatcher::singleton().findSchemaOrThrow(name, "").typed<at::Tensor(Parameters...)>();
-}
-
-template <class Operator, class... Arguments>
-at::Tensor call_below_autograd(const Operator& op, const Arguments&... arguments) {
-  const at::AutoDispatchBelowADInplaceOrView below_autograd;
-  return op.call(arguments...);
-}
-
 const auto& matmul_operator() {
   static const auto op = find_operator<const at::Tensor&, const at::Tensor&, std::optional<bool>>("gpukit::matmul");
   return op;
 }
 
-/// A tangent of forward-mode differentiation counts too, so that it is refused instead of dropped.
-bool needs_gradient(const at::Tensor& tensor) {
-  return (tensor.requires_grad() && at::GradMode::is_enabled()) || tensor._fw_grad(/*level=*/0).defined();
-}
-
 at::Tensor scaled(const at::Tensor& tensor, double factor) { return factor == 1 ? tensor : tensor.mul(factor); }
-
-bool is_column_major(const at::Tensor& tensor) {
-  return tensor.dim() > 1 && tensor.sym_stride(-2) == 1 && tensor.sym_stride(-1) != 1;
-}
 
 /// left @ right, summed over the batch dimensions in which an operand of this shape was broadcast. They become part of
 /// K, so that an operand which a batch shares never has a gradient for each matrix.

@@ -80,6 +80,18 @@ inline bool has_rows(const matrices& all) { return all.tensor.numel() == 0 || ar
 
 inline bool has_view(const matrices& all) { return has_rows(all) || are_lines(all.rows, all.columns); }
 
+/// The tensor itself if its rows are contiguous, and else a copy in which they are.
+inline matrices with_rows(const at::Tensor& tensor) {
+  const matrices given = matrices_of(tensor);
+  return has_rows(given) ? given : matrices_of(tensor.contiguous());
+}
+
+/// The same for a tensor that may be in either layout.
+inline matrices with_view(const at::Tensor& tensor) {
+  const matrices given = matrices_of(tensor);
+  return has_view(given) ? given : with_rows(tensor);
+}
+
 /// The layout of an input that has a view. A vector has both, and loads faster as one long line.
 inline layout layout_of(const matrices& all) {
   const bool is_one_column = all.columns.size == 1 && are_lines(all.rows, all.columns);

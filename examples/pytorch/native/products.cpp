@@ -1,29 +1,18 @@
 // The operators gpukit::linear, matmul, addmm and swiglu, their out= forms, and gpukit::gemm and plan_gemm.
 // For torch.compile they run on meta tensors, and stop once they have their result's shape.
-#include <ATen/Context.h>
 #include <ATen/ops/empty.h>
 #include <torch/library.h>
-#include <torch/version.h>
 
 #include <optional>
 #include <string>
 
 #include "arguments.hpp"
 #include "multiply.hpp"
+#include "operators.hpp"
 #include "overlap.hpp"
 
 namespace gpukit_torch {
 namespace {
-
-/// The setting that PyTorch's own products follow. allowTF32CuBLAS throws if it was made through fp32_precision.
-bool torch_allows_tf32() {
-#if TORCH_VERSION_MAJOR == 2 && TORCH_VERSION_MINOR < 11
-  return at::globalContext().allowTF32CuBLAS();
-#else
-  return at::globalContext().float32Precision(at::Float32Backend::CUDA, at::Float32Op::MATMUL) ==
-         at::Float32Precision::TF32;
-#endif
-}
 
 /// `out` if it can take the result, and a new tensor like `input` if it is null.
 at::Tensor result_for(const char* call, const at::Tensor* out, c10::SymIntArrayRef shape, const at::Tensor& input) {
@@ -118,14 +107,6 @@ std::string plan_gemm(const at::Tensor& a, const at::Tensor& b, bool allow_tf32)
   check_is_on_gpu("gpukit_torch.gemm", "a", a);
   const at::Tensor result = result_for_gemm(a, b);
   return to_string(plan_product(matrices_of(a), matrices_of(b), matrices_of(result), allow_tf32));
-}
-
-/// An operator serves every backend, so that a tensor on the wrong device gets our message instead of the dispatcher's.
-template <class Function>
-void define(torch::Library& library, const std::string& name, const std::string& signature, Function function) {
-  library.def((name + signature).c_str());
-  library.impl(name.c_str(), c10::DispatchKey::CompositeExplicitAutograd, Function(function));
-  library.impl(name.c_str(), c10::DispatchKey::Meta, Function(function));
 }
 
 /// Defines `name` and `name`_out. The second returns nothing, because torch.compile takes no result that is an

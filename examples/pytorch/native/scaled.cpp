@@ -1,20 +1,18 @@
 // The operators gpukit::scaled_mm and gpukit::quantize.
 #include <ATen/ops/empty.h>
 #include <c10/cuda/CUDAGuard.h>
-#include <torch/csrc/autograd/autograd_not_implemented_fallback.h>
 #include <torch/library.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <tuple>
-#include <utility>
 
 #include "arguments.hpp"
 #include "matrices.hpp"
-#include "scaled_kernels.hpp"
+#include "operators.hpp"
+#include "scales.hpp"
 
 namespace gpukit_torch {
 namespace {
@@ -24,64 +22,11 @@ using gpukit::float8_e4m3;
 using gpukit::float8_e5m2;
 using gpukit::half;
 
-bool is_fp8(at::ScalarType type) { return type == at::kFloat8_e4m3fn || type == at::kFloat8_e5m2; }
 bool is_wide(at::ScalarType type) { return type == at::kHalf || type == at::kBFloat16 || type == at::kFloat; }
-
-/// The tensor itself if its rows are contiguous, and else a copy in which they are.
-matrices with_rows(const at::Tensor& tensor) {
-  const matrices given = matrices_of(tensor);
-  return has_rows(given) ? given : matrices_of(tensor.contiguous());
-}
-
-template <class T>
-either_layout<T> in_own_layout(const matrices& scales) {
-  if (has_rows(scales)) return view_of<T, layout::row_major>(scales);
-  return view_of<T, layout::col_major>(scales);
-}
 
 constexpr const char* product_call = "gpukit_torch.scaled_mm";
 
-/// The side of a block, from how many scales there are along it.
-std::int64_t block_side(std::int64_t values, std::int64_t scales) {
-  return scales == 1 ? std::max<std::int64_t>(values, 1) : scales == values ? 1 : 128;
-}
-
-void check_scales(argument values, argument scales) {
-  const at::Tensor& given = *scales.tensor;
-  TORCH_CHECK_TYPE(given.scalar_type() == at::kFloat, product_call, ": ", scales.name, " is ", given.scalar_type(),
-                   ", not Float");
-  const auto fits = [&](int side) {
-    const c10::SymInt count = given.sym_size(side);
-    const c10::SymInt length = values.tensor->sym_size(side);
-    return count == 1 || count == length || count == (length + 127) / 128;
-  };
-  check_shapes(product_call, values, scales, given.dim() == 2 ? fits(0) && fits(1) : given.sym_numel() == 1,
-               "scales need 2 dimensions, each with one scale, one for each element or one for each 128");
-}
-
 struct scaled_product {
-  struct operand {
-    operand(matrices given, const at::Tensor& given_scales)
-        : values(std::move(given)),
-          scales(has_view(matrices_of(given_scales)) ? matrices_of(given_scales) : with_rows(given_scales)),
-          block{block_side(values.rows.size, scales.rows.size), block_side(values.columns.size, scales.columns.size)} {}
-
-    template <class T, layout Layout>
-    operator scaled_operand<T, Layout>() const {
-      return {view_of<const T, Layout>(values), in_own_layout<const float>(scales), block};
-    }
-
-    matrices values;
-    matrices scales;
-    gpukit::scale_block block;
-  };
-
-  /// Whether a scale is for more than a row of A or a column of B, but less than all of it.
-  [[nodiscard]] bool has_blocks() const {
-    return a.scales.columns.size > 1 || b.scales.rows.size > 1 || (a.block.rows > 1 && a.scales.rows.size > 1) ||
-           (b.block.columns > 1 && b.scales.columns.size > 1);
-  }
-
   template <class A, class B, class Output, bool HasBlocks, class Epilogue = gpukit::op::unchanged>
   void run(const at::Tensor& result, Epilogue epilogue = {}) const {
     using kernels = scaled_kernels<A, B, Output, HasBlocks, Epilogue>;
@@ -94,7 +39,7 @@ struct scaled_product {
 
   template <class Output, class... Epilogue>
   void run_e4m3(const at::Tensor& result, Epilogue... epilogue) const {
-    if (has_blocks()) return run<float8_e4m3, float8_e4m3, Output, true>(result, epilogue...);
+    if (has_blocks(a, b)) return run<float8_e4m3, float8_e4m3, Output, true>(result, epilogue...);
     run<float8_e4m3, float8_e4m3, Output, false>(result, epilogue...);
   }
 
@@ -127,7 +72,7 @@ struct scaled_product {
         (!bias || bias->scalar_type() == output)) {
       return output == at::kHalf ? run_e4m3_with<half>(bias, result) : run_e4m3_with<bfloat16>(bias, result);
     }
-    if (output == at::kBFloat16 && !bias && !has_blocks()) {
+    if (output == at::kBFloat16 && !bias && !has_blocks(a, b)) {
       if (of_a == at::kChar) return run<std::int8_t, std::int8_t, bfloat16, false>(result);
       if (of_b == at::kFloat8_e4m3fn) return run<float8_e5m2, float8_e4m3, bfloat16, false>(result);
     }
@@ -138,21 +83,15 @@ struct scaled_product {
     result.copy_(sums);
   }
 
-  operand a;
-  operand b;
+  scaled_matrices a;
+  scaled_matrices b;
   bool accumulates_fast;
 };
 
 at::Tensor scaled_mm(const at::Tensor& a, const at::Tensor& b, const at::Tensor& scale_a, const at::Tensor& scale_b,
                      const std::optional<at::Tensor>& bias, at::ScalarType out_dtype, bool use_fast_accum) {
   const argument addend{"bias", bias ? &*bias : nullptr};
-  for (const auto& [name, tensor] :
-       {argument{"a", &a}, {"b", &b}, {"scale_a", &scale_a}, {"scale_b", &scale_b}, addend}) {
-    if (tensor == nullptr) continue;
-    if (!a.is_meta()) check_is_on_gpu(product_call, name, *tensor);
-    TORCH_CHECK_VALUE(tensor->device() == a.device(), product_call, ": a is on ", a.device(), ", but ", name, " is on ",
-                      tensor->device());
-  }
+  check_devices(product_call, {{"a", &a}, {"b", &b}, {"scale_a", &scale_a}, {"scale_b", &scale_b}, addend});
   TORCH_CHECK_TYPE((is_fp8(a.scalar_type()) && is_fp8(b.scalar_type())) ||
                        (a.scalar_type() == at::kChar && b.scalar_type() == at::kChar),
                    product_call, ": a is ", a.scalar_type(), " and b is ", b.scalar_type(),
@@ -160,8 +99,8 @@ at::Tensor scaled_mm(const at::Tensor& a, const at::Tensor& b, const at::Tensor&
   TORCH_CHECK_TYPE(is_wide(out_dtype), product_call, ": out_dtype is ", out_dtype, ", not Half, BFloat16 or Float");
   check_shapes(product_call, {"a", &a}, {"b", &b}, a.dim() == 2 && b.dim() == 2, "each needs 2 dimensions");
   const at::SymDimVector shape = matmul_shape(product_call, a, b);
-  check_scales({"a", &a}, {"scale_a", &scale_a});
-  check_scales({"b", &b}, {"scale_b", &scale_b});
+  check_scales(product_call, {"a", &a}, {"scale_a", &scale_a});
+  check_scales(product_call, {"b", &b}, {"scale_b", &scale_b});
   if (bias) {
     TORCH_CHECK_TYPE(is_wide(bias->scalar_type()), product_call, ": bias is ", bias->scalar_type(),
                      ", not Half, BFloat16 or Float");
@@ -172,9 +111,7 @@ at::Tensor scaled_mm(const at::Tensor& a, const at::Tensor& b, const at::Tensor&
   if (result.is_meta() || result.numel() == 0) return result;
 
   const c10::cuda::CUDAGuard guard(a.device());
-  const matrices weights = transposed(matrices_of(b));
-  const scaled_product product{
-      {with_rows(a), scale_a}, {transposed(has_rows(weights) ? weights : with_rows(b.t())), scale_b}, use_fast_accum};
+  const scaled_product product{{with_rows(a), scale_a}, {transposed(with_rows(b.t())), scale_b}, use_fast_accum};
   product.run_any(bias, result);
   return result;
 }
@@ -222,22 +159,16 @@ std::tuple<at::Tensor, at::Tensor> quantize(const at::Tensor& x, at::IntArrayRef
   return {values, scales};
 }
 
-template <class Function>
-void define(torch::Library& library, const char* name, const char* signature, Function* function) {
-  library.def((std::string(name) + signature).c_str());
-  library.impl(name, c10::DispatchKey::CompositeExplicitAutograd, function);
-  library.impl(name, c10::DispatchKey::Meta, function);
-  library.impl(name, c10::DispatchKey::Autograd, torch::autograd::autogradNotImplementedFallback());
-}
-
 }  // namespace
 
 TORCH_LIBRARY_FRAGMENT(gpukit, library) {
-  define(library, "scaled_mm",
-         "(Tensor a, Tensor b, Tensor scale_a, Tensor scale_b, Tensor? bias, ScalarType out_dtype, bool "
-         "use_fast_accum) -> Tensor",
-         scaled_mm);
-  define(library, "quantize", "(Tensor x, int[] block, ScalarType dtype) -> (Tensor, Tensor)", quantize);
+  define_without_gradients(
+      library, "scaled_mm",
+      "(Tensor a, Tensor b, Tensor scale_a, Tensor scale_b, Tensor? bias, ScalarType out_dtype, bool "
+      "use_fast_accum) -> Tensor",
+      scaled_mm);
+  define_without_gradients(library, "quantize", "(Tensor x, int[] block, ScalarType dtype) -> (Tensor, Tensor)",
+                           quantize);
 }
 
 }  // namespace gpukit_torch

@@ -25,6 +25,18 @@ def assert_near(got: torch.Tensor, exact: torch.Tensor) -> None:
     torch.testing.assert_close(got.double(), exact, rtol=tolerance, atol=tolerance)
 
 
+def spread(scales, shape, block):
+    rows, columns = (torch.arange(side, device="cuda") // each for side, each in zip(shape, block, strict=True))
+    return scales[rows][:, columns]
+
+
+def operand(rows, columns, block, dtype):
+    """Its values, its scales, and what they stand for."""
+    values = whole_numbers(rows, columns)
+    scales = 2.0 ** whole_numbers(max(1, -(-rows // block[0])), max(1, -(-columns // block[1])), dtype=torch.float)
+    return values.to(dtype), scales, values.double() * spread(scales, values.shape, block)
+
+
 def peak_bytes(work: Callable[[], object]) -> int:
     """The most memory that `work` holds at once."""
     torch.cuda.reset_peak_memory_stats()

@@ -1,7 +1,7 @@
 import pytest
 import torch
 from gpukit_torch import quantize, scaled_mm
-from support import ALL_FORMS, DTYPES, assert_equal, whole_numbers
+from support import ALL_FORMS, DTYPES, assert_equal, operand, spread, whole_numbers
 
 E4M3, E5M2 = torch.float8_e4m3fn, torch.float8_e5m2
 WHOLE = 1 << 40
@@ -12,18 +12,6 @@ KINDS = {
     "both sides": [(1, 128), (128, 1)],
     "wide": [(128, WHOLE), (WHOLE, 128)],
 }
-
-
-def spread(scales, shape, block):
-    rows, columns = (torch.arange(side, device="cuda") // each for side, each in zip(shape, block, strict=True))
-    return scales[rows][:, columns]
-
-
-def operand(rows, columns, block, dtype):
-    """Its values, its scales, and what they stand for."""
-    values = whole_numbers(rows, columns)
-    scales = 2.0 ** whole_numbers(max(1, -(-rows // block[0])), max(1, -(-columns // block[1])), dtype=torch.float)
-    return values.to(dtype), scales, values.double() * spread(scales, values.shape, block)
 
 
 @pytest.mark.parametrize("kind", KINDS)

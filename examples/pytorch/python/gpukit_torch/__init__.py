@@ -7,7 +7,20 @@ import torch
 
 from . import _native
 
-__all__ = ["Timer", "addmm", "attention", "gemm", "linear", "matmul", "plan_gemm", "quantize", "scaled_mm", "sum", "swiglu"]
+__all__ = [
+    "Timer",
+    "addmm",
+    "attention",
+    "gemm",
+    "grouped_mm",
+    "linear",
+    "matmul",
+    "plan_gemm",
+    "quantize",
+    "scaled_mm",
+    "sum",
+    "swiglu",
+]
 
 
 def linear(
@@ -71,6 +84,23 @@ def scaled_mm(
 ) -> torch.Tensor:
     """a @ b for FP8 or int8. Along each side, an operand has one scale, one for each element, or one for each 128."""
     return torch.ops.gpukit.scaled_mm.default(a, b, scale_a, scale_b, bias, out_dtype, use_fast_accum)
+
+
+def grouped_mm(
+    a: torch.Tensor,
+    b: torch.Tensor,
+    offs: torch.Tensor | None = None,
+    *,
+    scale_a: torch.Tensor | None = None,
+    scale_b: torch.Tensor | None = None,
+    indices: torch.Tensor | None = None,
+) -> torch.Tensor:
+    """torch._grouped_mm, for groups that end at `offs`. With `indices`, a[indices] takes the place of a."""
+    if scale_a is None and scale_b is None:
+        if offs is None and indices is None and a.dim() == b.dim() == 3:
+            return matmul(a, b)
+        return torch.ops.gpukit.grouped_mm.default(a, b, offs, indices)
+    return torch.ops.gpukit.scaled_grouped_mm.default(a, b, offs, indices, scale_a, scale_b)
 
 
 def quantize(

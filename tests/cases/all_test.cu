@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cases/case.hpp"
+#include "cases/support/peaks.hpp"
 #include "support/catch.hpp"
 
 namespace bench::cases {
@@ -192,6 +193,25 @@ TEST_CASE("GEMM takes the PTX-free path unless tuned, and owns up to a fallback"
   const measurement without_unit = case_named("gemm").run(values, tuned_on("amd_rdna")).measurements.at(0);
   CHECK(without_unit.path == "tiled fma");
   CHECK(without_unit.is_fallback);
+}
+
+TEST_CASE("A tuned run reports FP8, which has no BLAS beside it") {
+  const outcome tuned = case_named("gemm").run({{"type", "fp8"}, {"n", std::int64_t{16}}}, tuned_on("nvidia"));
+  REQUIRE(tuned.measurements.size() == 2);
+  CHECK(tuned.measurements[1].series == "gpukit tuned");
+  CHECK(tuned.measurements[1].bytes == 16 * 16 * (1 + 1 + 2));
+  CHECK_THAT(tuned.reason, test::mentions("takes no FP8"));
+}
+
+TEST_CASE("The matrix unit's peak for 8 bits is twice that for 16 on an H100") {
+  gpukit::device_properties h100 = gpukit::current_device_properties();
+  h100.name = "NVIDIA H100 80GB HBM3";
+  h100.compute_capability = 90;
+  h100.multiprocessors = 132;
+  gpukit::detail::device_ratings rated{};
+  rated.megahertz = 1000;
+  CHECK(peak_of(limit::matrix, h100, rated) == 132 * 4096e9);
+  CHECK(peak_of(limit::matrix_8_bit, h100, rated) == 132 * 8192e9);
 }
 #endif
 

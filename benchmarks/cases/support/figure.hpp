@@ -6,7 +6,18 @@
 namespace bench::cases {
 
 /// The part of the device whose peak a figure is held against.
-enum class limit : std::uint8_t { fp16, fp32, fp64, int32, special_functions, shared_memory, matrix, memory, none };
+enum class limit : std::uint8_t {
+  fp16,
+  fp32,
+  fp64,
+  int32,
+  special_functions,
+  shared_memory,
+  matrix,
+  matrix_8_bit,
+  memory,
+  none
+};
 
 struct unit {
   const char* name;
@@ -47,6 +58,7 @@ struct figure {
   [[nodiscard]] figure computing(double count) const { return with(&figure::flops, count); }
   /// Bytes of cache that would hold all that a call touches.
   [[nodiscard]] figure touching(double count) const { return with(&figure::working_set, count); }
+  [[nodiscard]] figure against(cases::limit part) const { return with(&figure::limit, part); }
   [[nodiscard]] figure by(const char* name) const { return with(&figure::series, name); }
   [[nodiscard]] figure tuned() const { return by("gpukit tuned").along("tuned"); }
   [[nodiscard]] figure along(const char* name, bool falls_back = false) const {

@@ -25,6 +25,7 @@ inline double peak_of(limit part, const gpukit::device_properties& device,
   if (part == limit::memory) return rated.bytes_per_second;
   const auto peak_in = [&](gpukit::arithmetic unit) { return gpukit::detail::peak_flops(unit, device, rated); };
   if (part == limit::matrix) return peak_in(gpukit::arithmetic::fp16);
+  if (part == limit::matrix_8_bit) return peak_in(gpukit::arithmetic::int8);
   // The rates below go by the chip, so they hold only for a model that is known to have all of it.
   if (peak_in(part == limit::fp64 ? gpukit::arithmetic::fp64 : gpukit::arithmetic::fp32) == 0) return 0;
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <gpukit/element/float8.hpp>
 #include <new>
 #include <stdexcept>
 #include <utility>
@@ -201,6 +202,7 @@ outcome trial::result() const {
 
 template random_array<float> trial::input(std::int64_t, float, float);
 template random_array<gpukit::half> trial::input(std::int64_t, float, float);
+template random_array<gpukit::float8_e4m3> trial::input(std::int64_t, float, float);
 template random_array<unsigned> trial::input(std::int64_t, float, float);
 template void trial::expect(const array<float>&, const std::function<double(std::int64_t)>&, tolerance);
 template void trial::expect(const array<gpukit::half>&, const std::function<double(std::int64_t)>&, tolerance);

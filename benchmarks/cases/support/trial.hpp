@@ -20,7 +20,7 @@ struct tolerance {
   double absolute = 0;
 };
 
-/// An input or an expected answer holds float, half or unsigned.
+/// An input or an expected answer holds float, half or unsigned, and an input may also hold float8_e4m3.
 class trial {
  public:
   trial(const point& values, const run_options& options);

@@ -109,7 +109,7 @@ GEMMS = tuple(
         "side",
         {"type": kind},
     )
-    for kind in ("fp16", "fp32")
+    for kind in ("fp16", "fp32", "fp8")
 )
 
 

@@ -24,6 +24,7 @@ KEY_FIGURES: list[tuple[str, str, str, dict[str, str]]] = [
     ("FP16 GEMM", "gemm", "gpukit", {"type": "fp16"}),
     ("FP16 GEMM, tuned", "gemm", "gpukit tuned", {"type": "fp16"}),
     ("FP16 GEMM, vendor's BLAS", "gemm", BLAS, {"type": "fp16"}),
+    ("FP8 GEMM, tuned", "gemm", "gpukit tuned", {"type": "fp8"}),
     ("Radix sort", "radix_sort", "CUB", {}),
 ]
 

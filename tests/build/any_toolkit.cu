@@ -1,4 +1,4 @@
-// Attention, a GEMM, a sum and a timer, for the toolkits that CI only compiles with.
+// Attention, a GEMM, a sum, a timer and FP8's conversions, for the toolkits that CI only compiles with.
 #include <gpukit/gpukit.hpp>
 
 #ifdef WITH_ATTENTION
@@ -16,6 +16,12 @@ double multiply_and_sum(gpukit::matrix_view<gpukit::half, gpukit::layout::row_ma
   timer.stop();
   const auto sum = [&](gpukit::stream_ref stream) { gpukit::sum(square.data, square.rows, total, stream); };
   return (timer.elapsed() + gpukit::measure(sum).median).count();
+}
+
+/// These are instructions or plain code, by the toolkit and the architecture.
+__global__ void convert_float8(gpukit::float8_e4m3* e4m3, gpukit::float8_e5m2* e5m2) {
+  e4m3[1] = static_cast<float>(e5m2[0]);
+  e5m2[1] = static_cast<float>(e4m3[0]);
 }
 
 #ifdef EVERY_STORE_PATH

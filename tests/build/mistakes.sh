@@ -8,8 +8,10 @@ source "$(dirname "$0")/../support/expect.sh"
 program() {
   cat >"$work/mistake.cu" <<END
 #include <gpukit/$1>
+#include <gpukit/matrix.hpp>
 using namespace gpukit;
 template <class T> auto matrix() { return row_major<T>(nullptr, 8, 8); }
+template <class T, class Scale = float> auto with_scales() { return scaled(matrix<T>(), matrix<Scale>()); }
 template <class T> T* const array = nullptr;
 $2
 END
@@ -46,9 +48,26 @@ if (($# == 1)); then
   call gemm.hpp 'gemm(matrix<float>(), matrix<float>(), matrix<const float>())' && one_error "const"
   call gemm.hpp 'gemm(1, matrix<half>(), matrix<half>(), 1, matrix<float>(), matrix<half>())' && one_error "the same element type"
   call gemm.hpp 'gated(matrix<half>(), transposed(matrix<half>()))' && one_error "the same layout"
+  call gemm.hpp 'gemm(matrix<float8_e4m3>(), matrix<std::int8_t>(), matrix<float>())' && one_error "unsupported types"
+  call gemm.hpp 'gemm(matrix<float8_e4m3>(), matrix<float8_e5m2>(), matrix<float8_e4m3>())' && one_error "unsupported types"
+  call gemm.hpp 'gemm(with_scales<std::int8_t>(), matrix<std::int8_t>(), matrix<int>())' && one_error "unsupported types"
+  call gemm.hpp 'gemm(matrix<std::int8_t>(), matrix<std::int8_t>(), matrix<float>())' && one_error "unsupported types"
+  call gemm.hpp 'gated(with_scales<float8_e4m3>(), matrix<float8_e4m3>())' && one_error "scales of the same kind"
+  call matrix.hpp 'with_scales<half>()' && one_error "the values are float8_e4m3, float8_e5m2 or std::int8_t"
+  call matrix.hpp 'with_scales<float8_e4m3, half>()' && one_error "the scales are floats"
+  call matrix.hpp 'batched(with_scales<float8_e4m3>(), 2, 64)' && one_error "scaled(batched(values"
+  call copy.hpp 'quantize(matrix<int>(), with_scales<float8_e4m3>())' && one_error "half, bfloat16 or float"
+  call copy.hpp 'quantize(matrix<half>(), with_scales<const float8_e4m3>())' && one_error "neither may be const"
+  call copy.hpp 'quantize(matrix<half>(), with_scales<float8_e4m3, const float>())' && one_error "neither may be const"
+  call copy.hpp 'copy(with_scales<float8_e4m3>(), matrix<const float>())' && one_error "must not be const"
+  call copy.hpp 'copy(with_scales<float8_e4m3>(), matrix<double>())' && one_error "no fp64"
   call reduce.hpp 'sum(array<double>, 8, array<double>)' && one_error "fp64"
   call copy.hpp 'copy(array<float>, 8, array<double>)' && one_error "no fp64"
   kernel block/gemm_tile.hpp 'block::gemm_tile<vendor::metax, float, 256, 256, 16, 2048> tile' && one_error "limit"
+  for inputs in 'matrix<float>(), matrix<float>()' 'matrix<float8_e4m3>(), matrix<half>()'; do
+    kernel block/gemm_tile.hpp "using tile = block::gemm_tile<vendor::iluvatar, half, 64, 64, 16, 256>;
+tile::pipeline<> memory; tile().multiply_add($inputs, memory)" && one_error "or both are FP8"
+  done
 
   precompile tile.hpp "$1" -DGPUKIT_SIMULATE=nvidia -DGPUKIT_SIMULATE_ARCH=90
   for backend in 'hopper_backend<half>' 'warp_backend<vendor::metax, half>'; do
@@ -58,6 +77,8 @@ if (($# == 1)); then
   tiles 'hopper_backend<half>' 'c.multiply_add(in<64, 32>{}, in<32, 64>{})' && one_error "a multiple of 128 bytes deep"
   tiles 'hopper_backend<half>' 'c.multiply_add(c.wait(), in<64, 64>{})' && one_error "as_a"
   tiles 'hopper_backend<float>' 'c.multiply_add(in<64, 64>{}, in<64, 64>{})' && one_error "column-major B"
+  tiles 'hopper_backend<float8_e4m3>' 'c.multiply_add(in<64, 128>{}, in<128, 64>{})' && one_error "column-major B"
+  program tile.hpp 'tile::hopper_backend<float8_e4m3, half> backend;' && one_error "does not take this type"
   tiles 'hopper_backend<half>' 'c.wait() + sums<32>()' && one_error "differ in shape"
   tiles 'hopper_backend<half>' 'sums<40>()' && one_error "whole atoms"
   tiles 'hopper_backend<half>' 'tile::block_shape<shape::backend, 96>()' && one_error "64, 128 or 192 rows"
@@ -70,6 +91,7 @@ compiler=("$1" -fsyntax-only -isystem "$3" -x c++)
 call gemm.hpp 'gemm(matrix<half>(), matrix<half>(), matrix<half>())' && one_error "with a GPU compiler"
 call reduce.hpp 'sum(array<float>, 8, array<float>)' && one_error "with a GPU compiler"
 call copy.hpp 'copy(array<float>, 8, array<float>)' && one_error "with a GPU compiler"
+call copy.hpp 'quantize(matrix<half>(), with_scales<float8_e4m3>())' && one_error "with a GPU compiler"
 
 compiler=("$2" -arch=compute_80 -ptx -o "$work/mistake.ptx")
 call gemm.hpp 'gemm(matrix<half>(), matrix<bfloat16>(), matrix<half>())' && one_error "unsupported types"

@@ -35,6 +35,12 @@ void use_every_call(T* data, float* floats, std::int64_t* index) {
   gpukit::fill(data, 8, *data);
   gpukit::copy(data, 8, floats);
   gpukit::copy(gpukit::col_major(floats, 8, 8), matrix);
+  const auto narrow = gpukit::scaled(gpukit::row_major(reinterpret_cast<gpukit::float8_e4m3*>(index), 8, 8),
+                                     gpukit::row_major(floats, 1, 1));
+  gpukit::quantize(matrix, narrow);
+  gpukit::copy(narrow, matrix);
+  gpukit::copy(matrix, narrow.values);
+  gpukit::copy(narrow.values, matrix);
   gpukit::launch(use_in_kernel<T>, {1, 128}, data);
 }
 

@@ -146,7 +146,7 @@ TEST_CASE("bad arguments are named, and C is untouched") {
     options = options.plan(plan).scratch(scratch);
     refuses("scratch has 16 bytes, but this call needs 1536");
     options = options.scratch({a.data, 1536});
-    refuses("scratch overlaps");
+    refuses("scratch overlaps A");
   }
 }
 

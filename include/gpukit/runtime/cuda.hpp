@@ -19,10 +19,13 @@
 #define GPUKIT_HOST_ONLY
 // Declared and never defined, so that a host compiler can parse the kernels that it cannot launch.
 #include <device_launch_parameters.h>
-void __syncthreads();  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+void __syncthreads();
+unsigned atomicMax(unsigned* address, unsigned value);
 #ifndef __launch_bounds__
-#define __launch_bounds__(...)  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
+#define __launch_bounds__(...)
 #endif
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 #endif
 
 namespace gpukit::detail {

@@ -24,6 +24,7 @@
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern const dim3 threadIdx, blockIdx, blockDim, gridDim;
 void __syncthreads();
+unsigned atomicMax(unsigned* address, unsigned value);
 #ifndef __launch_bounds__
 #define __launch_bounds__(...)
 #endif

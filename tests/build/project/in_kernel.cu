@@ -51,6 +51,12 @@ __global__ void every_kernel_call(pair* pairs, int* counts, const gpukit::half* 
   user::multiply(halves, floats);
   user::multiply<gpukit::half, gpukit::warp::wmma_atom<card, gpukit::half>>(halves, floats);
   user::multiply(floats, floats);
+
+  using widening = gpukit::block::gemm_tile<card, gpukit::half, 64, 64, 32, 128>;
+  widening().multiply_add(gpukit::row_major(reinterpret_cast<const gpukit::float8_e4m3*>(halves), 64, 64),
+                          gpukit::row_major(reinterpret_cast<const gpukit::float8_e5m2*>(halves), 64, 64),
+                          *gpukit::dynamic_shared<widening::pipeline<>>());
+  floats[1] = gpukit::float8_e4m3(floats[2]) + gpukit::float8_e5m2(floats[3]);
 }
 
 }  // namespace user

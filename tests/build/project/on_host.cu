@@ -62,6 +62,12 @@ void every_host_call(pair* pairs, gpukit::half* halves, float* floats, std::int6
   gpukit::gemm<card>(square, square, square, options.plan(gpukit::plan_gemm<card>(square, square, square, options)));
   gpukit::gemm<card>(1, square, gpukit::gated(square, square, product{}), 1, square, square);
 
+  const auto narrow = gpukit::scaled(gpukit::row_major(reinterpret_cast<gpukit::float8_e4m3*>(index), 8, 8),
+                                     gpukit::row_major(floats, 8, 1), {1, 128});
+  gpukit::quantize<card>(square, narrow);
+  gpukit::copy<card>(narrow, square);
+  gpukit::gemm<card>(narrow, gpukit::transposed(narrow), square, gpukit::gemm_options().fast_accumulation());
+
   static_cast<void>(gpukit::measure<card>(idle{}, gpukit::measure_options().set_up(idle{})));
   static_cast<void>(gpukit::compare<card>(idle{}, idle{}, idle{}).ratio());
 }

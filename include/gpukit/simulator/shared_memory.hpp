@@ -1,13 +1,18 @@
 // A block's shared memory, in pieces: the dynamic part, and then each `__shared__` variable of the program.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <gpukit/simulator/memory.hpp>
 #include <gpukit/simulator/static_shared.hpp>
 #include <vector>
 
 namespace gpukit::detail::simulator {
+
+/// Whole pieces are copied often. std::copy would call memmove, which AddressSanitizer replaces with a loop over bytes.
+inline void copy_piece(memory_span from, unsigned char* to) {
+  if (from.bytes > 0) std::memcpy(to, from.start, from.bytes);
+}
 
 class shared_memory {
  public:
@@ -35,14 +40,15 @@ class shared_memory {
   void set_aside() {
     set_aside_.resize(pieces_.size());
     for (std::size_t index = 1; index < pieces_.size(); ++index) {
-      set_aside_[index].assign(pieces_[index].start, pieces_[index].start + pieces_[index].bytes);
+      set_aside_[index].resize(pieces_[index].bytes);
+      copy_piece(pieces_[index], set_aside_[index].data());
     }
     is_set_aside_ = true;
   }
 
   void bring_back() {
     for (std::size_t index = 1; index < pieces_.size(); ++index) {
-      std::copy(set_aside_[index].begin(), set_aside_[index].end(), pieces_[index].start);
+      copy_piece({set_aside_[index].data(), set_aside_[index].size()}, pieces_[index].start);
     }
     is_set_aside_ = false;
   }

@@ -2,7 +2,6 @@
 // learns of the threads' own writes only at a proxy fence.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -109,7 +108,7 @@ class shared_window : public hardware_unit {
   void fence() {
     auto& view = async_views_[running_cluster->rank()];
     for (std::size_t piece = 0; piece < view.size(); ++piece) {
-      std::copy_n(running_block->memory().piece(piece).start, view[piece].size(), view[piece].data());
+      copy_piece(running_block->memory().piece(piece), view[piece].data());
     }
   }
 

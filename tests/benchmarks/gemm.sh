@@ -22,6 +22,30 @@ succeeds "$bench" gemm --set beta --list && prints "8192x8192x512 crr to float +
 succeeds "$bench" gemm --set swiglu --list && prints "rcr swiglu"
 fails "$bench" gemm --epilogue swiglu --add apart && prints "without --float-output and --add"
 fails "$bench" gemm --float-output --layout rrr && prints "a float C only as crr"
+for scales in tensor row block; do
+  succeeds "$bench" gemm --shape 72x136x144 --arch 90 --kernel hopper --type e4m3 --scales $scales
+  prints "rcr e4m3 per $scales" && prints "hopper wgmma" && does_not_print WRONG
+done
+succeeds "$bench" gemm --shape 33x20x17 --type e4m3 --fast-accumulation --json "$work/fp8.json" && prints "per tensor, fast"
+succeeds cat "$work/fp8.json" && prints '"scales": "tensor"' && prints '"fast_accumulation": true'
+succeeds "$bench" gemm --set fp8 --list && prints "16x4096x14336 rcr e4m3 per tensor"
+[[ $(grep -c e4m3 <<<"$output") == 45 ]] || fail "expected 9 fixed shapes, 24 of weights and 12 drawn ones"
+succeeds "$bench" gemm --set fp8 --type int8 --scales row --list && prints "8192x8192x8192 rcr int8 per row"
+fails "$bench" gemm --scales row && prints "--scales is for --type e4m3, e5m2 or int8"
+fails "$bench" gemm --type e4m3 --scales column && prints "unknown --scales 'column'"
+fails "$bench" gemm --type e4m3 --layout rrr && prints "e4m3 only as rcr"
+for type in e5m2 int8; do
+  fails "$bench" gemm --type $type --scales block && prints "built for e4m3 only"
+  fails "$bench" gemm --type $type --scales row && prints "has scales only for e4m3"
+done
+for more in "" "--type int8 --scales row" "--type e4m3 --scales block"; do
+  # shellcheck disable=SC2086
+  fails "$bench" gemm --fast-accumulation $more && prints "is for FP8 with --scales tensor or row"
+done
+fails "$bench" gemm --type e4m3 --batch 2 && prints "without --batch and --add"
+fails "$bench" gemm --type e4m3 --add in-place && prints "without --batch and --add"
+fails "$bench" gemm --type e4m3 --vendor metax && prints "only for nvidia"
+fails "$bench" gemm --set types --scales row && prints "chooses its own"
 fails "$bench" gemm --arch 90 --vendor metax && prints "--vendor is metax"
 fails "$bench" gemm --arch 70 && prints "unknown --arch '70'"
 

@@ -92,14 +92,23 @@ void matrix_views(matrix::value_type* values) {
       view.as_const());
 }
 
+void scaled_views(gpukit::matrix_view<gpukit::float8_e4m3, gpukit::layout::row_major> values, matrix scales) {
+  const gpukit::scale_block block{1, 128};
+  const gpukit::scaled_view<decltype(values), matrix, true> view = gpukit::scaled(values, scales, block);
+  use(view.values, view.scales, view.block, view.as_const(), gpukit::transposed(view), block.rows, block.columns);
+  use(gpukit::scaled(values, scales), gpukit::float8_e5m2(1.0F), gpukit::float8_e4m3::greatest);
+  gpukit::quantize(scales, view);
+  gpukit::copy(view, scales);
+}
+
 void gemm(matrix a, matrix c, const float* bias, gpukit::position at, gpukit::stream_ref stream) {
   const gpukit::gemm_plan plan = gpukit::plan_gemm(a, a, c);
-  const auto options = gpukit::gemm_options().stream(stream).plan(plan).scratch({}).allow_tf32();
+  const auto options = gpukit::gemm_options().stream(stream).plan(plan).scratch({}).allow_tf32().fast_accumulation();
   gpukit::gemm(a, a, c, options);
   gpukit::gemm(1.0F, a, a, 0.0F, c, options);
   gpukit::gemm(1.0F, a, a, 1.0F, a, c, options);
   use(gpukit::gemm_plans(a, a, c, options), options.stream());
-  const gpukit::gated_view<matrix::value_type, gpukit::layout::row_major> pair =
+  const gpukit::gated_view<decltype(a.as_const()), op::swiglu> pair =
       gpukit::batched(gpukit::gated(a, a, op::swiglu{}), 1, 0);
   use(pair.gate, pair.up, pair.function, op::silu{}, op::gelu_erf{});
 
@@ -221,6 +230,7 @@ void on_the_host(view from, gpukit::scratch_span span) {
   using kind = gpukit::element_kind;
   use(traits::kind, traits::bits, traits::is_input, traits::accumulator{}, traits::convert(1));
   use(kind::int8, kind::int32, kind::float16, kind::bfloat16, kind::float32, kind::float64, kind::other);
+  use(gpukit::element_kind::e4m3, kind::e5m2);
   use(gpukit::batched(from, 1, 1, 1, 1), from.outer_batch_count, from.outer_batch_stride);
   const gpukit::launch_config config = gpukit::launch_config(1, 1).cluster(2).dependent();
   use(config.cluster_size, config.is_dependent);
@@ -229,6 +239,7 @@ void on_the_host(view from, gpukit::scratch_span span) {
   using launches = decltype(tile::launch<any_kernel>(options, from), tile::launch_on<any_kernel, backend>(options));
   use(std::is_void_v<launches>, tile::launch_scratch_bytes, tile::hopper_backend<half>::is_hopper);
   use(backend::vendor{}, backend::input{}, backend::atom{}, backend::loads_asynchronously);
+  use(tile::hopper_backend<gpukit::float8_e4m3, gpukit::float8_e5m2>::b_input{});
   use(shape::warps, shape::rows, shape::warp_rows, shape::backend{}, shape::sum{});
   tile::global<shape, 64, 64> matrix(from);
   const tile::schedule schedule = tile::schedule::in_clusters(2);

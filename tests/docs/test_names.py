@@ -19,7 +19,7 @@ OTHER_WORDS = set(
     """
     auto char const constexpr dim3 double float int nullptr static static_assert static_cast void
     alpha beta call convert f from from_view identity in index least left options out right to to_view transform
-    values view visit x y z
+    view visit x y z
     class struct template compute find steps number use start keeps
     arguments band_height function parts
     detail gpukit ixsmi sm_90a

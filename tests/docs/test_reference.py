@@ -14,7 +14,7 @@ REFERENCE = prose(ROOT / "docs/api.md")
 OPAQUE = re.compile(r"\w+_atom|a_operand")
 INTERNAL = set(
     """
-    allows_tf32 direction
+    allows_tf32 accumulates_fast direction
     place has_column_pairs sums_are_fragments shuffles_rows buffer_bytes lane buffer view_type shared_tile
     offset_in_stage memory atoms_down atoms_across first_of row_number storage stored check_finished can_load
     """.split()  # noqa: SIM905

@@ -5,6 +5,7 @@
 #include <random>
 #include <set>
 #include <tuple>
+#include <vector>
 
 #include "support/catch.hpp"
 
@@ -112,19 +113,28 @@ TEST_CASE("every tile's stages, buffers and split-K buffer fit a block's shared 
   const bool b_is_k_major = GENERATE(true, false);
   const int parts = GENERATE(1, 2, 7, 8);
   const bool pairs = GENERATE(false, true);
-  for (const hopper::tile_config config : hopper::tile_configs<gpukit::half>()) {
-    const bool has_two_blocks_per_sm = pairs && parts == 1 && config.consumer_groups() == 1;
+  const bool reads_boxes = GENERATE(false, true) && parts == 1;
+  constexpr auto of_half = hopper::tile_configs<gpukit::half>();
+  constexpr auto with_scales = hopper::tile_configs<gpukit::float8_e4m3, false, true>();
+  std::vector<hopper::tile_config> configs(of_half.begin(), of_half.end());
+  if (a_is_k_major && b_is_k_major) configs.insert(configs.end(), with_scales.begin(), with_scales.end());
+  for (const hopper::tile_config config : configs) {
+    const bool has_two_blocks_per_sm = pairs && parts == 1 && config.consumer_groups() == 1 && !config.is_scaled;
     const int bytes = has_two_blocks_per_sm ? hopper::half_sm_shared_bytes : hopper::block_shared_bytes;
     const int usable_bytes = bytes - hopper::barrier_area_bytes - hopper::tile_alignment;
     for (int rows = 8; rows <= config.m; rows += 8) {
       for (int columns = 8; columns <= config.max_n; columns += 8) {
-        const hopper::shared_memory_plan memory(config, {rows, a_is_k_major}, {columns, b_is_k_major}, parts, bytes);
+        const hopper::shared_memory_plan memory(config, {rows, a_is_k_major}, {columns, b_is_k_major}, parts, bytes,
+                                                reads_boxes);
         const int subtiles = parts == 1 ? config.consumer_warps()
                                         : gpukit::detail::round_up(ceil_div(rows, 16) * ceil_div(columns, 32), parts);
-        const int output_end = memory.buffer_offset + memory.second_buffer + subtiles * hopper::subtile_bytes;
-        const int last_read =
-            (memory.stages - 1) * memory.stage_bytes + std::max(config.m * 128, memory.b_offset + config.max_n * 128);
-        if (memory.stages < 3 || std::max(output_end, last_read) > usable_bytes) {
+        const int output_end =
+            memory.buffer_offset + (memory.buffers - 1) * memory.buffer_stride + subtiles * hopper::subtile_bytes;
+        const int last_read = (memory.stages - 1) * memory.stage_bytes +
+                              std::max(config.scale_bytes() + config.m * 128, memory.b_offset + config.max_n * 128);
+        const int room_for_c = memory.buffer_offset - memory.stages * memory.stage_bytes;
+        const bool lacks_room_for_c = reads_boxes && room_for_c < subtiles * hopper::subtile_bytes;
+        if (memory.stages < 3 || lacks_room_for_c || std::max(output_end, last_read) > usable_bytes) {
           FAIL(rows << "x" << columns << " in the config of " << config.m << " rows");
         }
       }

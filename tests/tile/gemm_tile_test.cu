@@ -15,6 +15,8 @@
 namespace {
 
 using gpukit::bfloat16;
+using gpukit::float8_e4m3;
+using gpukit::float8_e5m2;
 using gpukit::half;
 using gpukit::layout;
 using gpukit::matrix_view;
@@ -66,6 +68,7 @@ using setups = std::tuple<
     setup<vendor::iluvatar, half, fma_atom<vendor::iluvatar, half>, by_rows, by_columns, 64>,
     with_default<narrow_warps, float, by_columns, by_rows>,
 #endif
+    with_default<native, float8_e4m3, by_rows, by_columns>,
     preferring<wmma_atom, half, by_rows, by_columns>,
     preferring<mma_sync_atom, half, by_columns, by_rows, 48>,
     preferring<mma_sync_atom, float, by_columns, by_columns, 24>,
@@ -95,6 +98,32 @@ __global__ void product(typename Setup::a_view a, typename Setup::b_view b, type
   __syncthreads();
   sums.multiply_add(memory.tiles.a, memory.tiles.b);
   sums.store(c);
+}
+
+template <class Tile, class A, layout LayoutA, class B, layout LayoutB>
+__global__ void widening_product(matrix_view<A, LayoutA> a, matrix_view<B, LayoutB> b, matrix_view<float, by_rows> c) {
+  __shared__ typename Tile::template pipeline<LayoutA, LayoutB> pipeline;
+  Tile sums;
+  sums.multiply_add(a, b, pipeline);
+  sums.store(c);
+}
+
+/// A tile of `Input` takes one FP8 type for A and the other for B.
+template <class Vendor, class Input, layout LayoutA, layout LayoutB>
+void check_widening(int m, int n, int k, test::placement place) {
+  using tile = gpukit::block::gemm_tile<Vendor, Input, 64, 32, 32, 2 * Vendor::warp_size>;
+  CAPTURE(Vendor::name, m, n, k, place.offset);
+  std::mt19937_64 random(k);
+  const test::random_matrix<float8_e4m3, LayoutA> a(m, k, 1, place, random);
+  const test::random_matrix<float8_e5m2, LayoutB> b(k, n, 1, place, random);
+  const test::random_matrix<float, by_rows> c(m, n, 1, place, random);
+  gpukit::launch<Vendor>(widening_product<tile, float8_e4m3, LayoutA, float8_e5m2, LayoutB>, {1, tile::threads}, a.view,
+                         b.view, c.view);
+  const auto is_right = [&](double got, int row, int column, int /*batch*/) {
+    const test::dot_product dot(a.values, b.values, row, column);
+    return std::abs(got - dot.value) <= test::sum_tolerance<float> * dot.magnitude;
+  };
+  CHECK(test::count_wrong(c.read(), is_right) == 0);
 }
 
 /// Starts every sum at `start`, and adds a product of matrices that are `value` everywhere.
@@ -155,6 +184,14 @@ TEMPLATE_LIST_TEST_CASE("a tile holds the top left corner of the product", "", s
     check_product<TestType>(tile::m - 3, tile::n - 5, 2 * tile::k + 1, {});
     check_product<TestType>(tile::m, tile::n, 3 * tile::k - 1, {1, 1});
     check_product<TestType>(3, 2, 1, {0, 3});
+  });
+}
+
+TEST_CASE("a tile of a wider type takes FP8 in any mix, and loses nothing of it") {
+  test::in_every_order([] {
+    check_widening<native, half, by_rows, by_columns>(64, 32, 160, {});
+    check_widening<native, half, by_rows, by_columns>(61, 27, 95, {1, 1});
+    check_widening<native, float, by_columns, by_rows>(61, 27, 65, {});
   });
 }
 

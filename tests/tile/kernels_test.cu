@@ -14,6 +14,8 @@
 namespace {
 
 using gpukit::bfloat16;
+using gpukit::float8_e4m3;
+using gpukit::float8_e5m2;
 using gpukit::matrix_view;
 using gpukit::detail::convert;
 namespace vendor = gpukit::vendor;
@@ -165,7 +167,7 @@ using on_hopper = tile::hopper_backend<Input>;
 using warp_setups = std::tuple<
     setup<on<native, half>, by_columns, by_columns>, setup<on<native, std::int8_t>, by_rows, by_rows, by_columns>,
     setup<on<native, double>, by_columns, by_rows>, setup<on<test::cautious, std::int8_t>, by_columns, by_rows>,
-    setup<on<native, float>, by_rows, by_columns>,
+    setup<on<native, float>, by_rows, by_columns>, setup<on<native, float8_e5m2>, by_rows, by_rows>,
 #ifdef GPUKIT_SIMULATE
     setup<on<vendor::amd_cdna, half>, by_columns, by_rows>,
     setup<on<test::iluvatar_with_cores, half>, by_rows, by_columns>,
@@ -174,6 +176,7 @@ using warp_setups = std::tuple<
 using hopper_setups = std::tuple<setup<on_hopper<half>, by_columns, by_rows, by_rows, 128>,
                                  setup<on_hopper<bfloat16>, by_rows, by_columns, by_columns, 128>,
                                  setup<on_hopper<std::int8_t>, by_rows, by_columns, by_rows, 128>,
+                                 setup<on_hopper<float8_e4m3>, by_rows, by_columns, by_rows, 128>,
                                  setup<on_hopper<float>, by_rows, by_columns, by_rows, 64>>;
 
 /// Reads back what it has just stored, adds to a value for each row in place, and replaces half of an accumulator.

@@ -90,11 +90,11 @@ if(GPUKIT_SANITIZE AND TARGET simulator-checks-sim)
   endforeach()
   # These compile the same code again for many types and layouts, and the other tests of GEMM and tiles have both
   # sanitizers. Here a stray access shows only through the poison around a guarded matrix.
-  foreach(name gemm-epilogue gemm-half gemm-types tile-attention)
+  foreach(name gemm-epilogue gemm-half gemm-scaled gemm-types tile-attention)
     target_compile_options(${name}-sim PRIVATE -fno-sanitize=all)
     target_link_libraries(${name}-sim PRIVATE -fno-sanitize=all)
   endforeach()
-  foreach(name gemm-fold gemm-gate gemm-numbers)
+  foreach(name gemm-fold gemm-gate gemm-grouped gemm-numbers)
     target_compile_options(${name}-sim PRIVATE -fno-sanitize=undefined)
   endforeach()
 endif()

@@ -1,4 +1,4 @@
-"""Races gpukit_torch.scaled_mm against DeepGEMM, if it is installed, and cuBLASLt, with scales for 1x128 and 128x128."""
+"""Races gpukit_torch.scaled_mm against cuBLASLt, and DeepGEMM if it is installed, with scales for blocks."""
 
 import argparse
 import contextlib

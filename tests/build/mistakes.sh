@@ -13,6 +13,7 @@ using namespace gpukit;
 template <class T> auto matrix() { return row_major<T>(nullptr, 8, 8); }
 template <class T, class Scale = float> auto with_scales() { return scaled(matrix<T>(), matrix<Scale>()); }
 template <class T> T* const array = nullptr;
+template <class View> auto in_groups(View view) { return grouped(view, array<int>, 2); }
 $2
 END
 }
@@ -56,6 +57,12 @@ if (($# == 1)); then
   call matrix.hpp 'with_scales<half>()' && one_error "the values are float8_e4m3, float8_e5m2 or std::int8_t"
   call matrix.hpp 'with_scales<float8_e4m3, half>()' && one_error "the scales are floats"
   call matrix.hpp 'batched(with_scales<float8_e4m3>(), 2, 64)' && one_error "scaled(batched(values"
+  call gemm.hpp 'gemm(matrix<float>(), in_groups(matrix<float>()), matrix<float>())' && one_error "groups lie along M"
+  call gemm.hpp 'gated(in_groups(matrix<half>()), in_groups(matrix<half>()))' && one_error "cannot be grouped or gathered"
+  call matrix.hpp 'in_groups(in_groups(matrix<half>()))' && one_error "has groups already"
+  call matrix.hpp 'gathered(in_groups(matrix<half>()), array<int>, 2)' && one_error "before they are grouped"
+  call matrix.hpp 'batched(in_groups(matrix<half>()), 2, 64)' && one_error "take the place of a batch"
+  call matrix.hpp 'scaled(gathered(matrix<float8_e4m3>(), array<int>, 2), matrix<float>())' && one_error "gathered(scaled("
   call copy.hpp 'quantize(matrix<int>(), with_scales<float8_e4m3>())' && one_error "half, bfloat16 or float"
   call copy.hpp 'quantize(matrix<half>(), with_scales<const float8_e4m3>())' && one_error "neither may be const"
   call copy.hpp 'quantize(matrix<half>(), with_scales<float8_e4m3, const float>())' && one_error "neither may be const"

@@ -101,6 +101,12 @@ void scaled_views(gpukit::matrix_view<gpukit::float8_e4m3, gpukit::layout::row_m
   gpukit::copy(view, scales);
 }
 
+void routed_views(matrix values, const std::int32_t* numbers) {
+  const gpukit::gathered_view<matrix> rows = gpukit::gathered(values, numbers, 1);
+  const gpukit::grouped_view<matrix> groups = gpukit::grouped(values, numbers, 1);
+  use(rows.source, rows.indices, rows.count, groups.whole, groups.ends, groups.groups);
+}
+
 void gemm(matrix a, matrix c, const float* bias, gpukit::position at, gpukit::stream_ref stream) {
   const gpukit::gemm_plan plan = gpukit::plan_gemm(a, a, c);
   const auto options = gpukit::gemm_options().stream(stream).plan(plan).scratch({}).allow_tf32().fast_accumulation();

@@ -1,4 +1,4 @@
-"""gpukit's products, quantize, attention, sum and timer on PyTorch's tensors. Each works in PyTorch's current stream."""
+"""gpukit's products, quantize, attention, sum and timer on PyTorch's tensors, in its current stream."""
 
 from collections.abc import Sequence
 from typing import Literal

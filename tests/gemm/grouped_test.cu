@@ -279,6 +279,6 @@ TEST_CASE("groups and indices that do not fit are refused, and nothing is writte
   CHECK_THROWS_WITH(gpukit::gemm(grouped(given.x, at, 3), given.w, given.y,
                                  gemm_options().plan({gpukit::gemm_kernel::mma_sync, 256, 128, 1, 1, 1, 2})),
                     mentions("groups cannot be split along K"));
-  gpukit::gemm(grouped(given.x, nullptr, 0), batched(col_major(given.w.data, 64, 16), 0, 0), given.y);
+  gpukit::gemm(grouped(given.x, nullptr, 0), batched(col_major<bfloat16>(nullptr, 64, 16), 0, 0), given.y);
   CHECK(given.found_groups() == std::vector(6, -1));
 }

@@ -66,6 +66,7 @@ inline quantize_tiling tile_for_quantize(std::int64_t rows, std::int64_t columns
   constexpr std::int64_t usual_bytes = 32768;
   constexpr std::int64_t most_blocks = 1024;
   constexpr std::int64_t tall = 128;
+  constexpr std::int64_t rows_in_sector = 8;  // of column-major scales
   const std::int64_t width = round_up(columns, quantized_pack);
   const auto bytes = static_cast<std::int64_t>(element_bytes);
   block = {smaller(block.rows, rows), block.columns >= columns ? width : block.columns};
@@ -89,7 +90,7 @@ inline quantize_tiling tile_for_quantize(std::int64_t rows, std::int64_t columns
   const scale_block unit{block.rows, smaller(block.rows > tall ? round_up<std::int64_t>(32, packed) : packed, width)};
   if (unit.rows <= static_cast<std::int64_t>(shared_limit) / bytes / unit.columns) {
     const std::int64_t elements = smaller(usual_bytes / bytes, most_blocks * block.rows * block.columns);
-    const quantize_tiling whole = tiling_of(unit, elements, transposes ? tall : 1, true);
+    const quantize_tiling whole = tiling_of(unit, elements, transposes ? tall : rows_in_sector, true);
     if (whole.shared_bytes(element_bytes) <= shared_limit) return whole;
   }
   return tiling_of({quantized_pack, quantized_pack}, usual_bytes / bytes, transposes || block.columns < tall ? tall : 1,

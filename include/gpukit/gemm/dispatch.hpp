@@ -115,8 +115,8 @@ static void run_plan(Problem problem, const gemm_plan& plan, const planner& plan
 #if GPUKIT_HOPPER_HOST
   if constexpr (has_hopper_kernels<Vendor, Problem>) {
     if (plan.kernel == gemm_kernel::hopper) {
-      int* const counter = offsets.has_counter ? reinterpret_cast<int*>(scratch + offsets.partial_sums) : nullptr;
-      hopper::launch(detail::repack<Vendor>(problem, plan, scratch, stream), plan, plans.device(), counter, stream);
+      int* const counters = offsets.has_counters ? reinterpret_cast<int*>(scratch + offsets.partial_sums) : nullptr;
+      hopper::launch(detail::repack<Vendor>(problem, plan, scratch, stream), plan, plans.device(), counters, stream);
     }
   }
 #endif

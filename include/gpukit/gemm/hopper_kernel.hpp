@@ -169,7 +169,9 @@ GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_
 
     const int boxed_columns = boxes.count_takeable(tile);
     if (boxed_columns == 0 || (result::has_epilogue && boxed_columns < tile.columns.end)) {
-      boxes.make_way_for(tile, [&]() GPUKIT_INLINED { subtiles().store(results.values, row, boxed_columns); });
+      boxes.make_way_for(tile, [&]() GPUKIT_INLINED {
+        subtiles().store(hopper::for_subtiles<Config>(results).values, row, boxed_columns);
+      });
     }
     boxes.take(results.values, tile, boxed_columns);
     if (is_alone) return;

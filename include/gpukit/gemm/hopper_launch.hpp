@@ -43,16 +43,16 @@ static cluster_capacity count_gemm_clusters() {
 inline constexpr int most_steps_in_launch = 1 << 14;
 
 template <class Vendor>
-static __global__ void clear_counter(int* counter) {
+static __global__ void clear_counters(int* counters) {
   gpukit::pdl_launch_dependents<Vendor>();
   gpukit::pdl_wait<Vendor>();
-  *counter = 0;
+  counters[threadIdx.x] = 0;
 }
 
-/// `counter` is for groups, and may be null.
+/// The two `counters` are for groups, and may be null.
 template <class Problem>
 static void launch(const Problem& problem, const gemm_plan& plan, const gemm_device& device,
-                   [[maybe_unused]] int* counter, stream_ref stream) {
+                   [[maybe_unused]] int* counters, stream_ref stream) {
   const auto [config, kernel] = kernel_for<Problem>(plan.tile_m, plan.tile_n);
   const setup<Problem> setup(problem, plan, device);
   auto given = setup.arguments_for(config);
@@ -62,9 +62,10 @@ static void launch(const Problem& problem, const gemm_plan& plan, const gemm_dev
   std::int64_t waves = larger(most_steps_in_launch / given.tiles.steps[0].count, 1);
   if constexpr (Problem::routing_type::is_grouped) {
     waves = tiles;
-    given.groups.counter = counter;
-    if (counter != nullptr)
-      detail::launch_dependent<vendor::nvidia>(clear_counter<vendor::nvidia>, {1, 1, 0, stream}, counter);
+    if (counters != nullptr) {
+      given.groups = setup.schedule_with(counters, grid.clusters);
+      detail::launch_dependent<vendor::nvidia>(clear_counters<vendor::nvidia>, {1, 2, 0, stream}, counters);
+    }
   }
   for (; grid.first_tile < tiles; grid = {0, grid.clusters, false, grid.end_tile, tiles}) {
     grid.clusters = smaller(grid.clusters, tiles - grid.first_tile);

@@ -10,9 +10,6 @@
 
 #if GPUKIT_HOPPER_HOST
 
-#ifndef X_KNOB
-#define X_KNOB(name, value) (value)
-#endif
 namespace gpukit::detail::hopper {
 inline namespace GPUKIT_RUNTIME {
 
@@ -56,23 +53,25 @@ class setup {
     for (int product = 0; product < Problem::products; ++product) {
       const auto view = as_loaded(gpukit::transposed(problem_.b_of(product)));
       const int offset = memory.b_offset + product * tile_columns() * swizzle_row_bytes;
-      given.sources[1 + product] =
-          source_for(view, b_tile, offset, cluster_.along_m,
-                     X_KNOB("EVICT", reads_b_once() && would_sweep_l2(gemm_.n * gemm_.b.batches)));
+      given.sources[1 + product] = source_for(view, b_tile, offset, cluster_.along_m,
+                                              reads_b_once() && would_sweep_l2(gemm_.n * gemm_.b.batches));
       given.maps[1 + product] =
-          given.sources[1 + product].describe(view, X_KNOB("AHEAD", b_tile.is_k_major && reads_b_once()));
+          given.sources[1 + product].describe(view, b_tile.is_k_major && (has_slices || reads_b_once()));
     }
-    if constexpr (routing::is_grouped) {
-      given.groups.tiling = {problem_.routing.ends, gemm_.groups, is_along_k ? gemm_.k : gemm_.m,
-                             is_along_k ? 0 : plan_.tile_m * plan_.cluster_m,
-                             (is_along_k ? work_.rows : 1) * work_.columns};
-    }
+    if constexpr (routing::is_grouped) given.groups.tiling = tile_groups();
     if constexpr (Problem::is_row_major) {
       if (work_.reads_boxes) given.c_map = box_map(problem_.c);
       if (config.is_wide() && work_.stores_in_background) given.d_map = box_map(problem_.d);
     }
     if constexpr (Problem::is_scaled) given.scales = sources_of_scales();
     return given;
+  }
+
+  /// Below about 200 rows, a group's weights take longer to load than to multiply.
+  [[nodiscard]] group_schedule schedule_with(int* counters, int clusters) const {
+    group_schedule schedule{tile_groups(), counters, clusters / 2};
+    schedule.tiling.long_length = 193;
+    return schedule;
   }
 
  private:
@@ -89,6 +88,11 @@ class setup {
     return is_along_k ? gpukit::batched(view, view.lines(), view.lines() > 1 ? view.leading_dimension : 0) : view;
   }
 
+  [[nodiscard]] group_tiling tile_groups() const {
+    return {problem_.routing.ends, gemm_.groups, is_along_k ? gemm_.k : gemm_.m,
+            is_along_k ? 0 : plan_.tile_m * plan_.cluster_m, (is_along_k ? work_.rows : 1) * work_.columns};
+  }
+
   [[nodiscard]] row_source source_of_rows() const {
     constexpr int bytes = sizeof(typename Problem::input);
     const auto& a = problem_.a;
@@ -100,11 +104,9 @@ class setup {
             static_cast<std::uint32_t>(a.leading_dimension * bytes)};
   }
 
-  /// With groups along M, whether that holds for most of them.
+  /// With groups along M, whether that holds for nearly all of them, however uneven they are.
   [[nodiscard]] bool reads_b_once() const {
-    if (routing::grouped_along == gemm_side::outer)
-      return gemm_.m <= std::int64_t{gemm_.groups} * plan_.tile_m * plan_.cluster_m / 2;
-    return work_.rows == 1;
+    return routing::grouped_along == gemm_side::outer ? gemm_.m <= gemm_.groups * slice_rows : work_.rows == 1;
   }
 
   /// The columns of D in a tile.

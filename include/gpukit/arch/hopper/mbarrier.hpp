@@ -40,7 +40,17 @@ GPUKIT_DEVICE void mbarrier_wait(shared_address barrier, int parity) {
       : "memory");
 }
 
-/// The same wait with cluster scope, for data that other blocks' threads sent.
+/// Whether that phase has ended. If so, this stands for the wait.
+GPUKIT_DEVICE bool mbarrier_test(shared_address barrier, int parity) {
+  int has_ended = 0;
+  asm volatile("{ .reg .pred p; mbarrier.test_wait.parity.shared::cta.b64 p, [%1], %2; selp.b32 %0, 1, 0, p; }"
+               : "=r"(has_ended)
+               : "r"(barrier), "r"(parity)
+               : "memory");
+  return has_ended != 0;
+}
+
+/// The wait with cluster scope, for data that other blocks' threads sent.
 GPUKIT_DEVICE void mbarrier_wait_cluster(shared_address barrier, int parity) {
   asm volatile(
       "{ .reg .pred p; again: mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 p, [%0], %1; @!p bra again; }" ::

@@ -14,10 +14,13 @@
 namespace gpukit::detail::hopper {
 
 #ifndef X_ALT
-#define X_ALT 96
+#define X_ALT 144
 #endif
 #ifndef X_THREE
 #define X_THREE 1
+#endif
+#ifndef X_PEEK
+#define X_PEEK 0
 #endif
 /// A step multiplies a tile's columns in up to three parts, so that one can be promoted while the next is summed. The
 /// third takes the registers of the first, since a wide tile's totals leave no room for all of its sums.
@@ -45,9 +48,11 @@ class scaled_main_loop {
     const int steps = tile.steps.count;
     const bool has_groups = given_.scales.group > 1;
     if (hopper::is_idle<Config>(tile, static_cast<int>(warp_ / warps_per_group))) {
-      for_each_step(steps, [&](shared_place /*stage*/, bool releases) {
-        if (releases) ring_.release_latest();
-      });
+      GPUKIT_NO_UNROLL
+      for (int step = 0; step < steps; ++step) {
+        if (step > 0) ring_.release_latest();
+        ring_.next();
+      }
       clear<0, max_n>(sums);
     } else if constexpr (Config::scaling::has_blocks) {
       if (has_groups) {
@@ -109,15 +114,6 @@ class scaled_main_loop {
     for (int index = First / 2; index < End / 2; ++index) pin_register(sums.values[index] = 0);
   }
 
-  /// Calls `use(stage, whether to release it)`.
-  template <class Use>
-  GPUKIT_DEVICE void for_each_step(int steps, const Use& use) const {
-    GPUKIT_NO_UNROLL
-    do {
-      use(ring_.template next<Config::tile().gathers>(), steps > 1);
-    } while (--steps > 0);
-  }
-
   template <class Scales, int Width>
   GPUKIT_DEVICE void promote_steps(totals& sums, int steps) const {
     using parts = column_parts<Width, (X_THREE >> int{std::is_same_v<Scales, no_scales>} & 1) != 0>;
@@ -126,16 +122,30 @@ class scaled_main_loop {
     tile::accumulator<block, larger(parts::first, parts::third)> outer(warp_);
     [[maybe_unused]] tile::accumulator<block, larger(parts::second, 32)> inner(warp_);
     const auto add = [&](int index, float scaled) { pin_register(sums.values[index] += scaled); };
-    for_each_step(steps, [&](shared_place stage, bool releases) GPUKIT_INLINED {
+    bool is_full = false;
+#if X_PEEK >= 3
+    ring_.wait_for_next();
+#endif
+    GPUKIT_NO_UNROLL
+    do {
+      const shared_place stage = ring_.template next<Config::tile().gathers>(X_PEEK >= 3 || is_full);
       const Scales scales(scales_in(stage.address));
       const auto release = [&](bool is_late) {
         if (is_late != Scales::reads_late) return;
         if (is_late) synchronize_warp();
-        if (releases) ring_.release_latest();
+        if (steps > 1) ring_.release_latest();
+#if X_PEEK == 1
+        if (!is_late || true) is_full = ring_.is_next_full();
+#endif
       };
       const bool never = given_.scales.never;
       outer.multiply_add(a_in(stage), b_in<0, parts::first>(stage), never);
       if constexpr (parts::second > 0) inner.multiply_add(a_in(stage), b_in<parts::first, parts::second>(stage), never);
+#if X_PEEK == 4
+      if (parts::third == 0 && steps > 1) ring_.wait_for_next();
+#elif X_PEEK == 2 || X_PEEK == 3
+      if (parts::third == 0) is_full = ring_.is_next_full();
+#endif
       const auto& first = outer.template wait<smaller(parts::second, 1)>();
       if (parts::first == Width) release(false);
       scales.template apply<0, parts::first>(first.values, add);
@@ -146,12 +156,26 @@ class scaled_main_loop {
         scales.template apply<parts::first, parts::second>(second.values, add);
       }
       if constexpr (parts::third > 0) {
+#if X_PEEK == 4
+        if (steps > 1) ring_.wait_for_next();
+#elif X_PEEK == 2 || X_PEEK == 3
+        is_full = ring_.is_next_full();
+#endif
         const auto& third = outer.wait();
         release(false);
         scales.template apply<third_start, parts::third>(third.values, add);
       }
       release(true);
-    });
+#if X_PEEK == 5
+      asm volatile(
+          "{ .reg .pred p; setp.le.s32 p, %2, 1; again: @!p mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1; @!p "
+          "bra again; }" ::"r"(ring_.next_.full),
+          "r"(ring_.parity_), "r"(steps)
+          : "memory");
+#elif X_PEEK == 3
+      if (!is_full && steps > 1) ring_.wait_for_next();
+#endif
+    } while (--steps > 0);
     clear<Width, max_n>(sums);
   }
 
@@ -182,6 +206,19 @@ class scaled_main_loop {
   consumer<typename Config::roles>& ring_;
   unsigned warp_;
 };
+
+/// The sums for a path that stores four neighbours at once. That would tie each total to the register bank of its
+/// step's sum, where scaling and adding it takes two clocks. Adding 0 is a copy that ptxas keeps.
+template <class Config, class Sums>
+GPUKIT_DEVICE Sums for_subtiles(Sums sums) {
+#ifndef X_NOMOVE
+  if constexpr (Config::scaling::has_blocks) {
+    GPUKIT_UNROLL
+    for (float& sum : sums.values) sum += 0.0F;
+  }
+#endif
+  return sums;
+}
 
 }  // namespace gpukit::detail::hopper
 

@@ -112,7 +112,10 @@ class scale_loader {
 
   /// One step. The warp may have started other copies into the stage.
   GPUKIT_DEVICE void join_copies(empty_stage stage, bool is_last) {
-    if (Config::scaling::has_blocks || is_last) gather(&shared_at<float>(stage.start) + own());
+#ifdef X_NOLOAD
+    if (is_last)
+#endif
+      if (Config::scaling::has_blocks || is_last) gather(&shared_at<float>(stage.start) + own());
     stage.expect_copies_of_warp();
   }
 

@@ -77,6 +77,7 @@ struct gemm_description {
     return grouped_along == gemm_side::outer ? group_tiling::most_tile_rows(groups, m, height) : ceil_div(m, height);
   }
   [[nodiscard]] bool is_scaled() const { return sums != summing::unscaled; }
+  [[nodiscard]] bool promotes() const { return is_scaled() && sums != summing::at_once; }
   [[nodiscard]] int input_bytes() const { return description_of(input).bytes; }
   [[nodiscard]] int output_bytes() const { return description_of(output).bytes; }
   [[nodiscard]] int accumulator_bytes() const { return description_of(description_of(input).accumulator).bytes; }

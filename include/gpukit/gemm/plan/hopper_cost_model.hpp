@@ -116,13 +116,20 @@ class hopper_cost {
                       latency / (memory_.stages * blocks() - 1), rate::least_step / blocks());
   }
 
+  /// The clocks of a step in which a warpgroup gives the tensor cores nothing to do.
+  [[nodiscard]] double of_promoting(int width) const {
+    return rate::promotion_clocks + rate::promoted_column_clocks * width * (config_.is_wide() ? 0.5 : 1);
+  }
+
   /// A step takes as long as the tensor cores, its loads or the chip's power limit allow.
   [[nodiscard]] double of_step() const {
     constexpr int rows = hopper::group_rows;
     const int groups = config_.consumer_groups();
     const int width = round_up(plan_.tile_n, hopper::product_grain(hopper::serves_every_layout(
                                                  gemm_.has_epilogue, gemm_.products, gemm_.input_bytes())));
-    const double clocks = groups * larger(2 * width, rows + width);  // a narrow wgmma waits for A
+    const double own_clocks = larger(2 * width, rows + width);  // a narrow wgmma waits for A
+    const double clocks =
+        gemm_.promotes() ? well_overlapped(groups * own_clocks, own_clocks + of_promoting(width)) : groups * own_clocks;
     const double multiplying = clocks * (groups * blocks() > 1 ? rate::tensor_clock : rate::lone_group_clock);
     const double at_full_clock = well_overlapped(multiplying, of_loading_step());
 
@@ -156,7 +163,8 @@ class hopper_cost {
 
   [[nodiscard]] double of_tile() const {
     const double past_k = real(work_.steps) - real(gemm_.k * gemm_.input_bytes()) / hopper::swizzle_row_bytes;
-    const double set_up = config_.borrows_registers() ? rate::large_tile : rate::tile;
+    const double set_up = (config_.borrows_registers() ? rate::large_tile : rate::tile) +
+                          (config_.is_wide() && config_.is_scaled ? rate::handed_over_result * results() : 0);
     const double summing = real(ceil_div(work_.steps, work_.parts)) * of_step() +
                            (work_.has_two_blocks_per_sm ? rate::two_block_tile : set_up) +
                            past_k * rate::request_past_k * rate::request * (a_.requests + b_.requests);
@@ -164,7 +172,7 @@ class hopper_cost {
     const double subtiles = of_subtiles();
     if (waves_ == 1) return summing + subtiles;
     if (work_.has_two_blocks_per_sm) return overlapped(summing + subtiles, rate::two_block_result * results());
-    if (!config_.holds_results()) {
+    if (!config_.is_wide()) {
       return overlapped(summing + larger(subtiles, rate::exposed_result * results()), rate::direct_result * results());
     }
     return overlapped(summing, rate::hidden_result * results()) + subtiles;

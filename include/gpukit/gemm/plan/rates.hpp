@@ -18,6 +18,11 @@ inline constexpr double tensor_clock = 5.90e-4;
 inline constexpr double lone_group_clock = 6.17e-4;
 inline constexpr double least_step = 0.081;
 
+// These three are for FP8, so a fit to the times of half leaves them alone.
+inline constexpr double promotion_clocks = 50;
+inline constexpr double promoted_column_clocks = 1.5;
+inline constexpr double handed_over_result = 1.00e-5;
+
 // TMA's requests are counted in well-aligned lines.
 inline constexpr double request = 6.24e-4;
 inline constexpr double multicast_request = 0.412;

@@ -1,4 +1,4 @@
-// What a plan keeps in scratch: a repacked A, a repacked B, then the partial sums or the groups' counter of tiles.
+// What a plan keeps in scratch: a repacked A, a repacked B, then the partial sums or the groups' counters of tiles.
 #pragma once
 
 #include <cstddef>
@@ -35,15 +35,15 @@ struct scratch_layout {
                    (plan.repacks_b ? products * repacked_bytes(gemm.b, gemm.n / products) : 0);
     const int parts = plan.scratch_split > 1 ? plan.scratch_split : 0;
     end = partial_sums + parts * gemm.batches * gemm.m * gemm.n * gemm.accumulator_bytes();
-    has_counter = plan.kernel == gemm_kernel::hopper && gemm.is_grouped() && end + 16 <= gemm.scratch_limit;
-    if (has_counter) end += 16;
+    has_counters = plan.kernel == gemm_kernel::hopper && gemm.is_grouped() && end + 16 <= gemm.scratch_limit;
+    if (has_counters) end += 16;
   }
 
   // Offsets in bytes.
   std::size_t partial_sums;
   std::size_t end;
-  /// It lies where partial sums would.
-  bool has_counter;
+  /// They lie where partial sums would.
+  bool has_counters;
 };
 
 }  // namespace gpukit::detail

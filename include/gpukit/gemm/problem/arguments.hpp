@@ -71,10 +71,11 @@ template <class Views, class Problem, class Epilogue>
 void check_gemm_reach(Views& views, const Problem& problem, const Epilogue& epilogue, stream_ref stream) {
   if (problem.d.empty()) return;
   const auto check = [&](const char* name, const void* data) { detail::check_reachable("gemm", name, data, stream); };
-  if (problem.k() > 0) views.for_each_input([&](const char* name, const auto& view) { check(name, view.data); });
-  views.routing.for_each_array([&](const char* name, const auto& view) {
+  const auto check_view = [&](const char* name, const auto& view) {
     if (!view.empty()) check(name, view.data);
-  });
+  };
+  if (problem.k() > 0) views.for_each_input(check_view);
+  views.routing.for_each_array(check_view);
   if (problem.reads_c() && views.c.data != views.d.data) check("C", views.c.data);
   check(views.output_name, views.d.data);
   detail::for_each_bias(epilogue, [&](const void* values) { check("the bias", values); });

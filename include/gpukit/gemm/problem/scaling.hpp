@@ -10,6 +10,7 @@ template <class BInput>
 struct no_scaling {
   using b_input = BInput;
   static constexpr bool is_scaled = false;
+  static constexpr bool has_blocks = false;
 };
 
 /// For FP8, with or without scales, and for int8 with them.

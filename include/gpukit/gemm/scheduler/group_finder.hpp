@@ -33,17 +33,19 @@ struct group_tiling {
   bool is_along_k = false;
   fast_divisor tile_rows;
   fast_divisor tiles_in_row;
+  /// Groups of at least this length are long. The long and the short ones are numbered apart.
+  int long_length = 0;
 };
 
 struct alignas(16) group_tile {
   /// Negative past the last tile.
-  int group;
+  int group = -1;
   /// The tile's first row, or along K the group's.
-  int first;
+  int first = 0;
   /// Of the group.
-  int end;
+  int end = 0;
   /// The tile's place in its row of tiles.
-  int column;
+  int column = 0;
 };
 
 /// Each of 32 threads knows a run of the groups, and finds the tiles that lie in it.
@@ -52,57 +54,68 @@ class group_finder {
   static constexpr int searchers = 32;
   /// The shared memory in which they add up their runs.
   struct sums {
-    int ends[searchers];
-    int tile_rows[searchers];
+    int ends[searchers - 1];
+    int tile_rows[searchers - 1];
+    /// How many have been numbered.
+    int tiles;
   };
 
-  /// All threads that `synchronize()` waits for make one, after the PDL wait. Those of the lowest ranks search.
+  GPUKIT_DEVICE explicit group_finder(const group_tiling& tiling) : tiling_(tiling) {}
+
+  /// Numbers the tiles of the long groups, or of the short ones. All threads that `synchronize()` waits for call this,
+  /// after the PDL wait. Those of the lowest ranks search.
   template <class Synchronize>
-  GPUKIT_DEVICE group_finder(const group_tiling& tiling, int rank, sums& shared, const Synchronize& synchronize)
-      : tiling_(tiling), is_last_(rank == searchers - 1) {
-    const int run = ceil_div(tiling.groups, searchers);
-    group_ = smaller(rank * run, tiling.groups);
-    end_group_ = smaller(group_ + run, tiling.groups);
+  GPUKIT_DEVICE void survey(bool takes_long, int rank, sums& shared, const Synchronize& synchronize) {
+    takes_long_ = takes_long;
+    const int run = ceil_div(tiling_.groups, searchers);
+    group_ = smaller(rank * run, tiling_.groups);
+    const int end_group = smaller(group_ + run, tiling_.groups);
     const auto combine_earlier = [&](int* values, int own, const auto& combine) {
-      if (rank < searchers) values[rank] = own;
+      if (rank < searchers - 1) values[rank] = own;
       synchronize();
       int total = 0;
-      GPUKIT_UNROLL
-      for (int other = 0; other < searchers - 1; ++other) total = other < rank ? combine(total, values[other]) : total;
+      GPUKIT_NO_UNROLL
+      for (int first = 0; first < searchers; first += 8) {  // a producer has registers for few at a time
+        GPUKIT_UNROLL
+        for (int other = first; other < first + 8; ++other) {
+          if (other < smaller(rank, searchers - 1)) total = combine(total, values[other]);
+        }
+      }
       return total;
     };
 
     int end = 0;
-    for (int group = group_; group < end_group_; ++group) end = end_of(group, end);
+    for (int group = group_; group < end_group; ++group) end = end_of(group, end);
     start_ = combine_earlier(shared.ends, end, [](int left, int right) { return larger(left, right); });
     int rows = 0;
-    for (int group = group_, start = start_; group < end_group_; ++group, start = end) {
+    for (int group = group_, start = start_; group < end_group; ++group, start = end) {
       end = end_of(group, start);
       rows += count_tile_rows(end - start);
     }
     first_row_ = combine_earlier(shared.tile_rows, rows, [](int left, int right) { return left + right; });
     end_row_ = first_row_ + rows;
+    if (rank == searchers - 1) shared.tiles = end_row_ * tiling_.tiles_in_row.value();
+    synchronize();
   }
 
-  /// One of the threads calls `found(the tile with that number)`. The numbers must not fall from call to call.
+  [[nodiscard]] GPUKIT_DEVICE bool takes_long() const { return takes_long_; }
+
+  /// One of the threads calls `found(the tile with that number)`, if there is one. The numbers must not fall.
   template <class Found>
   GPUKIT_DEVICE void find(int number, const Found& found) {
     const auto [row, column] = tiling_.tiles_in_row.divide(number);
-    if (row < first_row_ || (row >= end_row_ && !is_last_)) return;
-    group_tile tile{-1, 0, 0, 0};
+    if (row >= end_row_) return;
     GPUKIT_NO_UNROLL
-    for (; group_ < end_group_; ++group_) {
+    for (; row >= first_row_; ++group_) {
       const int end = end_of(group_, start_);
       const int rows = count_tile_rows(end - start_);
       if (row < first_row_ + rows) {
-        tile =
-            tiling_.is_along_k ? group_tile{group_, start_, end, column} : in_band(row - first_row_, column, rows, end);
-        break;
+        return found(tiling_.is_along_k ? group_tile{group_, start_, end, column}
+                                        : in_band(row - first_row_, column, rows, end));
       }
       first_row_ += rows;
       start_ = end;
     }
-    found(tile);
   }
 
  private:
@@ -113,6 +126,7 @@ class group_finder {
   }
 
   [[nodiscard]] GPUKIT_DEVICE int count_tile_rows(int length) const {
+    if ((length >= tiling_.long_length) != takes_long_) return 0;
     return tiling_.is_along_k ? 1 : length > 0 ? tiling_.tile_rows.divide(length - 1).quotient + 1 : 0;
   }
 
@@ -126,13 +140,12 @@ class group_finder {
   }
 
   const group_tiling& tiling_;
-  bool is_last_;
-  // The part of the run that is left: its groups, where the first starts, and its rows of tiles.
-  int group_;
-  int end_group_;
-  int start_;
-  int first_row_;
-  int end_row_;
+  bool takes_long_ = true;
+  // The part of the run that is left: its first group, where that starts, and its rows of tiles.
+  int group_ = 0;
+  int start_ = 0;
+  int first_row_ = 0;
+  int end_row_ = 0;
 };
 
 }  // namespace gpukit::detail

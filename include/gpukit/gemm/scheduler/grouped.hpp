@@ -1,6 +1,9 @@
 // The Hopper kernel's scheduler for groups. One warp of a cluster finds each tile and puts it into a queue, from which
 // all warps take it. Tiles differ in length, so where scratch allows it, that warp draws the next number from a counter
 // when its last tile has been loaded. Tiles that share an operand then run at the same time, and meet in L2.
+//
+// Long groups are bound by the tensor cores and short ones by memory. To keep both busy, each kind has a counter, and
+// each cluster starts with one kind and goes on to the other.
 #pragma once
 
 #include <gpukit/arch/dependent_launch.hpp>
@@ -15,8 +18,11 @@ static_assert(queue_bytes + sizeof(group_finder::sums) <= reserved_bytes(true));
 
 struct group_schedule {
   group_tiling tiling;
-  /// Counts the tiles after each cluster's first, from 0. Without it, each of n clusters takes every nth tile.
-  int* counter = nullptr;
+  /// They count the short and the long groups' tiles after each cluster's first, from 0. Without them all groups are
+  /// long, and each of n clusters takes every nth tile.
+  int* counters = nullptr;
+  /// The clusters that start with short groups. They come first.
+  int short_clusters = 0;
 };
 
 #if GPUKIT_HOPPER_DEVICE
@@ -93,35 +99,51 @@ class group_leader : public grouped_scheduler<Config> {
 
   template <class Ring>
   GPUKIT_DEVICE group_leader(const typename Config::arguments& given, const Ring& ring)
-      : base(given),
-        finder_(make_finder(given, ring)),
-        number_(given.cluster.size.divide(static_cast<int>(blockIdx.x)).quotient) {
+      : base(given), finder_(given.groups.tiling) {
+    const int cluster = given.cluster.size.divide(static_cast<int>(blockIdx.x)).quotient;
+    const bool takes_long = cluster >= given.groups.short_clusters;
+    number_ = cluster - (takes_long ? given.groups.short_clusters : 0);
+    ring.wait_until_ready();
+    gpukit::pdl_wait<vendor::nvidia>();
+    survey(takes_long);
     announce();
   }
 
   GPUKIT_DEVICE void advance() {
-    int* const counter = this->given_.groups.counter;
-    if (counter != nullptr && rank_in_cluster() == 0) {
-      number_ = static_cast<int>(same_in_warp(lane() == 0 ? atomicAdd(counter, 1) : 0));
-    }
-    number_ += this->given_.grid.clusters;
+    if (rank_in_cluster() == 0) draw_number();
     announce();
   }
 
  private:
-  template <class Ring>
-  GPUKIT_DEVICE static group_finder make_finder(const typename Config::arguments& given, const Ring& ring) {
-    ring.wait_until_ready();
-    gpukit::pdl_wait<vendor::nvidia>();
-    return {given.groups.tiling, static_cast<int>(lane()),
-            shared_at<group_finder::sums>(block_memory::reserved_start() + queue_bytes), [] { synchronize_warp(); }};
+  GPUKIT_DEVICE static group_finder::sums& sums() {
+    return shared_at<group_finder::sums>(block_memory::reserved_start() + queue_bytes);
+  }
+
+  GPUKIT_DEVICE void survey(bool takes_long) {
+    finder_.survey(takes_long, static_cast<int>(lane()), sums(), [] { synchronize_warp(); });
+  }
+
+  GPUKIT_DEVICE void draw_number() {
+    const group_schedule& groups = this->given_.groups;
+    if (groups.counters != nullptr) {
+      number_ =
+          static_cast<int>(same_in_warp(lane() == 0 ? atomicAdd(groups.counters + int{finder_.takes_long()}, 1) : 0));
+    }
+    number_ += finder_.takes_long() ? this->given_.grid.clusters - groups.short_clusters : groups.short_clusters;
   }
 
   GPUKIT_DEVICE void announce() {
     if (rank_in_cluster() == 0) {
-      finder_.find(number_, [&](const group_tile& found) {
+      if (number_ >= sums().tiles && this->given_.groups.counters != nullptr && !has_changed_kind_) {
+        has_changed_kind_ = true;
+        survey(!finder_.takes_long());
+        draw_number();
+      }
+      const auto write = [&](const group_tile& found) {
         this->queue_.write(detail::bit_cast<uint4>(found), this->given_.cluster.size.value() > 1);
-      });
+      };
+      finder_.find(number_, write);
+      if (number_ >= sums().tiles && lane() == 0) write({});
     } else if (lane() == 0) {
       this->queue_.expect();
     }
@@ -131,6 +153,7 @@ class group_leader : public grouped_scheduler<Config> {
 
   group_finder finder_;
   int number_;
+  bool has_changed_kind_ = false;
 };
 
 #endif

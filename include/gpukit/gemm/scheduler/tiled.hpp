@@ -81,9 +81,10 @@ class tiled_group_scheduler {
   template <class Problem>
   [[nodiscard]] GPUKIT_DEVICE tiled_work own_work(const Problem& problem) const {
     auto& shared = *dynamic_shared<search>();
-    group_finder(tiling_, static_cast<int>(threadIdx.x), shared.sums, [] {
-      __syncthreads();
-    }).find(static_cast<int>(blockIdx.x), [&](const group_tile& found) { shared.found = found; });
+    if (threadIdx.x == 0) shared.found = {};
+    group_finder finder(tiling_);
+    finder.survey(true, static_cast<int>(threadIdx.x), shared.sums, [] { __syncthreads(); });
+    finder.find(static_cast<int>(blockIdx.x), [&](const group_tile& found) { shared.found = found; });
     __syncthreads();
     const auto [group, first, end, column] = shared.found;
     __syncthreads();

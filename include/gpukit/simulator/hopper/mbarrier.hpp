@@ -104,6 +104,12 @@ class mbarrier_unit : public hardware_unit {
     barrier.has_seen_last_phase = true;
   }
 
+  bool test(shared_address address, int parity, source_location where) {
+    const bool has_ended = find(address, false, where).phase % 2 != parity;
+    if (has_ended) wait(address, parity, where);
+    return has_ended;
+  }
+
   bool finish_work_for(int rank) override {
     for (auto& [address, barrier] : barriers_) {
       if (rank_of(address) == rank && barrier.waiters > 0 && land_copies(barrier)) return true;
@@ -208,6 +214,12 @@ inline void mbarrier_wait(shared_address barrier, int parity, source_location wh
   hopper_unit<shared_window>(where).check_own("the mbarrier", barrier, hopper::mbarrier_bytes, hopper::mbarrier_bytes,
                                               where);
   hopper_unit<mbarrier_unit>(where).wait(barrier, parity, where);
+}
+
+inline bool mbarrier_test(shared_address barrier, int parity, source_location where = source_location::current()) {
+  hopper_unit<shared_window>(where).check_own("the mbarrier", barrier, hopper::mbarrier_bytes, hopper::mbarrier_bytes,
+                                              where);
+  return hopper_unit<mbarrier_unit>(where).test(barrier, parity, where);
 }
 
 inline void mbarrier_wait_cluster(shared_address barrier, int parity,

@@ -54,10 +54,10 @@ class box_sender {
     ptx::mbarrier_arrive_expect_tx(empty_, 0);
   }
 
-  /// No more than two stores are ever queued, since the next tile's loads would wait behind them.
+  /// No more than four stores are ever queued, since the next tile's loads would wait behind them.
   GPUKIT_DEVICE static void send(const box_map& to, ptx::box_corner corner, ptx::shared_address buffer, bool streams) {
     ptx::tma_store(to.map, corner, buffer, ptx::store_policy(streams));
-    ptx::tma_store_wait_read<1>();
+    ptx::tma_store_wait_read<3>();
   }
 
  private:

@@ -35,10 +35,15 @@ class work_queue {
   /// A thread of the second block calls this for each entry.
   GPUKIT_DEVICE void expect() const { ptx::mbarrier_arrive_expect_tx(barrier(count_ % queue_entries), 16); }
 
-  /// Waits for the next entry.
+  /// Waits for the next entry. A wait with cluster scope empties L1, so only the second block uses it.
   GPUKIT_DEVICE uint4 read() {
     const unsigned slot = count_ % queue_entries;
-    ptx::mbarrier_wait_cluster(barrier(slot), static_cast<int>(count_++ / queue_entries % 2));
+    const auto parity = static_cast<int>(count_++ / queue_entries % 2);
+    if (ptx::rank_in_cluster() == 0) {
+      ptx::mbarrier_wait(barrier(slot), parity);
+    } else {
+      ptx::mbarrier_wait_cluster(barrier(slot), parity);
+    }
     return ptx::ld_shared_v4(start_ + slot * 16);
   }
 

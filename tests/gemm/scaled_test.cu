@@ -136,6 +136,14 @@ TEST_CASE("blocks with several tiles are right in any thread order") {
   scaled_trial<by_rows>({136, 264, 136, per_row.first, per_row.second, 0.5, -2, many}).check({wgmma, 128, 208});
 }
 
+TEST_CASE("column-major scales of whole tiles, which come in vectors, are right with a gate and under split-K") {
+  GPUKIT_NEEDS_HOPPER();
+  scaled_trial<by_blocks> plain({136, 72, 392, per_block.first, per_block.second});
+  plain.check({wgmma, 64, 64});
+  plain.check({wgmma, 128, 64, 1, 1, 2});
+  scaled_trial<with_gate>({64, 32, 264, per_block.first, per_block.second}).check({wgmma, 64, 64});
+}
+
 TEST_CASE("int8 with scales combines with repacking, a transposed D, beta and an epilogue") {
   test::scaled_case given = ragged(per_row);
   given.alpha = 0.25;

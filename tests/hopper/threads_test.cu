@@ -33,7 +33,7 @@ struct hand_over {
         shared_at<int>(word) = round + 1;
         mbarrier_arrive(full);
       } else if (threadIdx.x < 32) {
-        mbarrier_wait(full, round % 2);
+        if (!mbarrier_test(full, round % 2)) mbarrier_wait(full, round % 2);
         received[threadIdx.x] = received[threadIdx.x] * 10 + shared_at<int>(word);
         mbarrier_arrive(empty);
       }

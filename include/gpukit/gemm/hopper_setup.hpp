@@ -139,10 +139,13 @@ class setup {
   [[nodiscard]] auto sources_of_scales() const {
     const int group = choose_scale_group();
     scale_sources<arguments::operands> sources{{}, group, tile_columns() / group, gemm_.sums == summing::promoted};
+    bool are_per_step = true;
     for (int operand = 0; operand < arguments::operands; ++operand) {
       sources.of[operand] = {problem_.scaling.tables[operand],
                              operand == 0 ? problem_.source_of_a().rows : problem_.n()};
+      are_per_step = are_per_step && sources.of[operand].steps_per_block.value() == 1;
     }
+    sources.has_vectors = are_per_step && sources.entries <= vendor::nvidia::warp_size && sources.of[0].has_vectors();
     return sources;
   }
 

@@ -207,6 +207,13 @@ class long_group {
   volatile float earlier_[count];  // volatile keeps them out of registers
 };
 
+/// ptxas takes a plain copy for another name of the value, and then has to keep both names' registers apart from, or
+/// tied to, those of a wgmma. It keeps an addition.
+template <class Sum>
+GPUKIT_DEVICE Sum kept_copy(Sum sum) {
+  return sum + Sum{0};
+}
+
 /// A warp tile's sums as the store paths take them. The gate's sums are the left half of the tile and up's the right,
 /// so the two of an element lie in one thread. Here they come to take turns, eight columns each, whatever the width.
 template <class Config, class Sums>
@@ -215,8 +222,12 @@ GPUKIT_DEVICE Sums pair_products(const typename Config::arguments& given, Sums s
     constexpr int middle = Config::tile().max_n / 4;
     hopper::with_width<Config>(given, [&](auto width) {
       constexpr int half = decltype(width)::value / 4;
-      GPUKIT_UNROLL
-      for (int index = half - 1; index >= 0; --index) sums.values[middle + index] = sums.values[half + index];
+      if constexpr (half < middle) {
+        GPUKIT_UNROLL
+        for (int index = half - 1; index >= 0; --index) {
+          sums.values[middle + index] = hopper::kept_copy(sums.values[half + index]);
+        }
+      }
     });
     Sums paired;  // only other names for the same registers
     GPUKIT_UNROLL

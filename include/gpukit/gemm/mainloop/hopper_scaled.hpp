@@ -13,24 +13,13 @@
 
 namespace gpukit::detail::hopper {
 
-#ifndef X_ALT
-#define X_ALT 144
-#endif
-#ifndef X_THREE
-#define X_THREE 1
-#endif
-#ifndef X_PEEK
-#define X_PEEK 0
-#endif
-/// A step multiplies a tile's columns in up to three parts, so that one can be promoted while the next is summed. The
-/// third takes the registers of the first, since a wide tile's totals leave no room for all of its sums.
-template <int Width, bool Three>
+/// A step multiplies a wide tile's columns in two parts.
+template <int Width>
 struct column_parts {
-  static constexpr int third = Width <= 192 ? 0 : Three ? (Width == 256 ? 96 : 80) : round_up(Width / 2, tile_grain);
-  static constexpr int first = third > 0       ? (Three ? third : Width - third)
-                               : Width < X_ALT ? Width
-                                               : round_up(Width / 2, tile_grain);
-  static constexpr int second = Width - first - third;
+  static constexpr int left = Width <= 128 ? Width : round_up(Width / 2, tile_grain);
+  static constexpr int right = Width - left;
+  /// The left part is promoted while the right is summed. The totals of the widest tiles leave registers for only one.
+  static constexpr bool overlap = right > 0 && Width <= 192;
 };
 
 template <class Config>
@@ -116,65 +105,34 @@ class scaled_main_loop {
 
   template <class Scales, int Width>
   GPUKIT_DEVICE void promote_steps(totals& sums, int steps) const {
-    using parts = column_parts<Width, (X_THREE >> int{std::is_same_v<Scales, no_scales>} & 1) != 0>;
-    constexpr int third_start = parts::first + parts::second;
+    using parts = column_parts<Width>;
     clear<0, Width>(sums);
-    tile::accumulator<block, larger(parts::first, parts::third)> outer(warp_);
-    [[maybe_unused]] tile::accumulator<block, larger(parts::second, 32)> inner(warp_);
+    tile::accumulator<block, parts::left> of_left(warp_);
+    tile::accumulator<block, parts::left> spare(warp_);
+    auto& of_last = parts::overlap ? spare : of_left;
     const auto add = [&](int index, float scaled) { pin_register(sums.values[index] += scaled); };
-    bool is_full = false;
-#if X_PEEK >= 3
     ring_.wait_for_next();
-#endif
     GPUKIT_NO_UNROLL
     do {
-      const shared_place stage = ring_.template next<Config::tile().gathers>(X_PEEK >= 3 || is_full);
+      const shared_place stage = ring_.template take_next<Config::tile().gathers>();
       const Scales scales(scales_in(stage.address));
-      const auto release = [&](bool is_late) {
-        if (is_late != Scales::reads_late) return;
-        if (is_late) synchronize_warp();
-        if (steps > 1) ring_.release_latest();
-#if X_PEEK == 1
-        if (!is_late || true) is_full = ring_.is_next_full();
-#endif
-      };
       const bool never = given_.scales.never;
-      outer.multiply_add(a_in(stage), b_in<0, parts::first>(stage), never);
-      if constexpr (parts::second > 0) inner.multiply_add(a_in(stage), b_in<parts::first, parts::second>(stage), never);
-#if X_PEEK == 4
-      if (parts::third == 0 && steps > 1) ring_.wait_for_next();
-#elif X_PEEK == 2 || X_PEEK == 3
-      if (parts::third == 0) is_full = ring_.is_next_full();
-#endif
-      const auto& first = outer.template wait<smaller(parts::second, 1)>();
-      if (parts::first == Width) release(false);
-      scales.template apply<0, parts::first>(first.values, add);
-      if constexpr (parts::third > 0) outer.multiply_add(a_in(stage), b_in<third_start, parts::third>(stage), never);
-      if constexpr (parts::second > 0) {
-        const auto& second = inner.template wait<smaller(parts::third, 1)>();
-        if (parts::third == 0) release(false);
-        scales.template apply<parts::first, parts::second>(second.values, add);
+      of_left.multiply_add(a_in(stage), b_in<0, parts::left>(stage), never);
+      if constexpr (parts::right > 0) {
+        if constexpr (!parts::overlap) scales.template apply<0, parts::left>(of_left.wait().values, add);
+        of_last.multiply_add(a_in(stage), b_in<parts::left, parts::right>(stage), never);
       }
-      if constexpr (parts::third > 0) {
-#if X_PEEK == 4
-        if (steps > 1) ring_.wait_for_next();
-#elif X_PEEK == 2 || X_PEEK == 3
-        is_full = ring_.is_next_full();
-#endif
-        const auto& third = outer.wait();
-        release(false);
-        scales.template apply<third_start, parts::third>(third.values, add);
+      const bool is_next_full = ring_.is_next_full();
+      if constexpr (parts::overlap) scales.template apply<0, parts::left>(of_left.template wait<1>().values, add);
+      const auto& last = of_last.wait();
+      if (!Scales::reads_late && steps > 1) ring_.release_latest();
+      constexpr int first = parts::right > 0 ? parts::left : 0;
+      scales.template apply<first, Width - first>(last.values, add);
+      if constexpr (Scales::reads_late) {
+        synchronize_warp();
+        if (steps > 1) ring_.release_latest();
       }
-      release(true);
-#if X_PEEK == 5
-      asm volatile(
-          "{ .reg .pred p; setp.le.s32 p, %2, 1; again: @!p mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1; @!p "
-          "bra again; }" ::"r"(ring_.next_.full),
-          "r"(ring_.parity_), "r"(steps)
-          : "memory");
-#elif X_PEEK == 3
-      if (!is_full && steps > 1) ring_.wait_for_next();
-#endif
+      if (!is_next_full && steps > 1) ring_.wait_for_next();
     } while (--steps > 0);
     clear<Width, max_n>(sums);
   }
@@ -208,15 +166,13 @@ class scaled_main_loop {
 };
 
 /// The sums for a path that stores four neighbours at once. That would tie each total to the register bank of its
-/// step's sum, where scaling and adding it takes two clocks. Adding 0 is a copy that ptxas keeps.
+/// step's sum, where scaling and adding it takes two clocks.
 template <class Config, class Sums>
 GPUKIT_DEVICE Sums for_subtiles(Sums sums) {
-#ifndef X_NOMOVE
   if constexpr (Config::scaling::has_blocks) {
     GPUKIT_UNROLL
-    for (float& sum : sums.values) sum += 0.0F;
+    for (float& sum : sums.values) sum = hopper::kept_copy(sum);
   }
-#endif
   return sums;
 }
 

@@ -30,6 +30,11 @@ struct scale_source {
   /// Rows past the last get its scale.
   [[nodiscard]] GPUKIT_DEVICE unsigned block_of(int row) const { return block.divide(smaller(row, last)).quotient; }
 
+  [[nodiscard]] bool has_vectors() const {
+    return data != nullptr && is_aligned(data, 16) && stride_bytes == sizeof(float) && block.value() == 1 &&
+           (k_stride | batch_stride | outer_batch_stride) % 4 == 0;
+  }
+
   const float* data = nullptr;
   std::int64_t k_stride = 0;
   std::int64_t batch_stride = 0;
@@ -48,6 +53,9 @@ struct scale_sources {
   int group = 1;
   int entries = 0;
   bool promotes = false;
+  /// Each step has scales of its own, a lane for each of B's entries, and A's are neighbours that start 16-byte
+  /// vectors.
+  bool has_vectors = false;
   /// As the flag that tells wgmma to add, a false that ptxas cannot see makes it finish with the old sums first. Else
   /// it would start the next product early, in registers that it does not have.
   bool never = false;
@@ -67,9 +75,13 @@ class scale_cursor {
                                         tile.outer_batch * from.outer_batch_stride;
   }
 
+  [[nodiscard]] GPUKIT_DEVICE const float* at(const scale_source& from, unsigned block) const {
+    return reinterpret_cast<const float*>(reinterpret_cast<const unsigned char*>(first_) +
+                                          std::uint64_t{block} * from.stride_bytes);
+  }
+
   GPUKIT_DEVICE void copy(const scale_source& from, unsigned block, float* to) const {
-    const auto* const scale = reinterpret_cast<const unsigned char*>(first_) + std::uint64_t{block} * from.stride_bytes;
-    detail::start_async_copy<vendor::nvidia, sizeof(float)>(to, scale);
+    detail::start_async_copy<vendor::nvidia, sizeof(float)>(to, at(from, block));
   }
 
   GPUKIT_DEVICE void advance(const scale_source& from) {
@@ -99,6 +111,7 @@ class scale_loader {
       if constexpr (Config::tile().gathers) row = given_.gathered.rows[row];
       row_blocks_[pass] = of(0).block_of(row);
     }
+    has_vectors_ = given_.scales.has_vectors && tile.row % 4 == 0 && tile.row + Config::tile().m - 1 <= of(0).last;
     column_ = tile.column + own() * given_.scales.group;
     GPUKIT_UNROLL
     for (int product = 0; product < products; ++product) column_blocks_[product] = of(1 + product).block_of(column_);
@@ -106,16 +119,14 @@ class scale_loader {
 
   GPUKIT_DEVICE void load(producer<typename Config::roles>& ring, int steps) {
     gpukit::pdl_wait<vendor::nvidia>();
+    if (Config::scaling::has_blocks && has_vectors_) return load_vectors(ring, steps);
     GPUKIT_NO_UNROLL
     for (; steps > 0; --steps) join_copies(ring.next(), steps == 1);
   }
 
   /// One step. The warp may have started other copies into the stage.
   GPUKIT_DEVICE void join_copies(empty_stage stage, bool is_last) {
-#ifdef X_NOLOAD
-    if (is_last)
-#endif
-      if (Config::scaling::has_blocks || is_last) gather(&shared_at<float>(stage.start) + own());
+    if (Config::scaling::has_blocks || is_last) gather(&shared_at<float>(stage.start) + own());
     stage.expect_copies_of_warp();
   }
 
@@ -132,6 +143,30 @@ class scale_loader {
 
   GPUKIT_DEVICE static int own() { return static_cast<int>(lane()); }
   [[nodiscard]] GPUKIT_DEVICE const scale_source& of(int operand) const { return given_.scales.of[operand]; }
+
+  /// The usual case, in half the instructions.
+  GPUKIT_DEVICE void load_vectors(producer<typename Config::roles>& ring, int steps) const {
+    const float* from[operands] = {cursors_[0].at(of(0), row_blocks_[0] + 3 * own())};
+    GPUKIT_UNROLL
+    for (int operand = 1; operand < operands; ++operand) {
+      from[operand] = cursors_[operand].at(of(operand), column_blocks_[operand - 1]);
+    }
+    GPUKIT_NO_UNROLL
+    for (; steps > 0; --steps) {
+      const empty_stage stage = ring.next();
+      float* const to = &shared_at<float>(stage.start);
+      if (own() < Config::tile().m / 4) detail::start_async_copy<vendor::nvidia, 16>(to + 4 * own(), from[0]);
+      GPUKIT_UNROLL
+      for (int product = 0; product < products; ++product) {
+        if (own() >= given_.scales.entries) break;
+        detail::start_async_copy<vendor::nvidia, 4>(to + Config::tile().m + product * given_.scales.entries + own(),
+                                                    from[1 + product]);
+      }
+      stage.expect_copies_of_warp();
+      GPUKIT_UNROLL
+      for (int operand = 0; operand < operands; ++operand) from[operand] += of(operand).k_stride;
+    }
+  }
 
   /// `to` is this lane's first entry.
   GPUKIT_DEVICE void gather(float* to) {
@@ -158,6 +193,7 @@ class scale_loader {
 
   const typename Config::arguments& given_;
   scale_cursor cursors_[operands];
+  bool has_vectors_ = false;
   // Of this lane's entries: the blocks of its rows, its first column, and that column's block.
   unsigned row_blocks_[passes] = {};
   int column_ = 0;

@@ -158,15 +158,19 @@ class consumer {
     if (has_cluster_) ptx::cluster_wait();
   }
 
-  /// A warp that asks this while it waits for a product, and tells `next`, starts the product after it sooner.
-  [[nodiscard]] GPUKIT_DEVICE bool is_next_full() const { return ptx::mbarrier_test(next_.full, parity_); }
-
-  GPUKIT_DEVICE void wait_for_next() const { ptx::mbarrier_wait(next_.full, parity_); }
-
   /// Waits until the next stage is full. wgmma needs a fence for operands that cp.async has brought.
   template <bool HasCopiedOperands = false>
-  GPUKIT_DEVICE shared_place next(bool is_full = false) {
-    if (!is_full) ptx::mbarrier_wait(next_.full, parity_);
+  GPUKIT_DEVICE shared_place next() {
+    wait_for_next();
+    return take_next<HasCopiedOperands>();
+  }
+
+  /// The two halves of `next`. A warp that asks `is_next_full` while a product runs can mostly leave out the first.
+  GPUKIT_DEVICE void wait_for_next() const { ptx::mbarrier_wait(next_.full, parity_); }
+  [[nodiscard]] GPUKIT_DEVICE bool is_next_full() const { return ptx::mbarrier_test(next_.full, parity_); }
+
+  template <bool HasCopiedOperands = false>
+  GPUKIT_DEVICE shared_place take_next() {
     if constexpr (HasCopiedOperands) ptx::fence_proxy_async();
     const shared_place stage = next_.start;
     previous_ = latest_;
@@ -184,7 +188,7 @@ class consumer {
   GPUKIT_DEVICE void release_latest() const { release(latest_); }
   GPUKIT_DEVICE void release_previous() const { release(previous_); }
 
- public:  // X_
+ private:
   struct place {
     ptx::shared_address full;
     shared_place start;

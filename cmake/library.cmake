@@ -15,6 +15,6 @@ set(vendor $<TARGET_PROPERTY:GPUKIT_SIMULATE>)
 set(architecture $<TARGET_PROPERTY:GPUKIT_SIMULATE_ARCH>)
 target_compile_definitions(gpukit_simulator INTERFACE GPUKIT_SIMULATE=$<IF:$<BOOL:${vendor}>,${vendor},nvidia>
                                                       $<$<BOOL:${architecture}>:GPUKIT_SIMULATE_ARCH=${architecture}>)
-# Kernels written for a GPU say `#pragma unroll`, and read floats as float4.
-target_compile_options(gpukit_simulator INTERFACE -Wno-unknown-pragmas -fno-strict-aliasing)
+# Kernels written for a GPU say `#pragma unroll`, take over-aligned arguments, and read floats as float4.
+target_compile_options(gpukit_simulator INTERFACE -Wno-unknown-pragmas -Wno-psabi -fno-strict-aliasing)
 target_link_libraries(gpukit_simulator INTERFACE gpukit::gpukit gpukit::boost_context ${CMAKE_DL_LIBS})

@@ -113,8 +113,9 @@ void check(int variant, const scenario& run) {
   const test::random_matrix<input, problem_type::layout_b> b(run.k, run.n, run.batches, run.place, random);
   const test::random_matrix<output, by_rows> c(run.m, run.n, run.batches, run.place, random);
   auto partial_sums = test::guarded<sum>::poisoned(run.splits > 1 ? run.splits * run.batches * run.m * run.n : 0);
-  const problem_type problem{
-      {c.view, c.view, alpha, static_cast<sum>(run.beta), {}, {}, {}, run.splits, partial_sums.data()}, a.view, b.view};
+  problem_type problem{{c.view, c.view, alpha, static_cast<sum>(run.beta), {}, {}}, a.view, b.view};
+  problem.splits = run.splits;
+  problem.partial_sums = partial_sums.data();
   gpukit::detail::launch_tiled<typename Setup::vendor>(problem, variant, {});
 
   const bool is_split = run.splits > 1;

@@ -13,6 +13,8 @@ namespace gpukit::detail::hopper {
 
 /// Where a lane finds its scales. That of the lower of its two rows lies eight entries on.
 struct scale_places {
+  [[nodiscard]] GPUKIT_DEVICE float of_row(int lower) const { return shared_at<float>(of_upper_row + 32 * lower); }
+
   shared_address of_upper_row;
   shared_address of_b;
 };
@@ -35,8 +37,7 @@ class group_scales {
  public:
   static constexpr bool reads_late = false;
 
-  GPUKIT_DEVICE explicit group_scales(scale_places places)
-      : of_rows_{shared_at<float>(places.of_upper_row), shared_at<float>(places.of_upper_row + 32)} {
+  GPUKIT_DEVICE explicit group_scales(scale_places places) : of_rows_{places.of_row(0), places.of_row(1)} {
     GPUKIT_UNROLL
     for (int first = 0; first < groups; first += size) {
       of_groups_[first / size] = detail::load_pack<size>(&shared_at<float>(places.of_b + first * 4));
@@ -57,7 +58,7 @@ class group_scales {
   static constexpr int groups = Columns / Group;
   static constexpr int size = groups > 2 ? 4 : groups;
 
-  float of_rows_[2];
+  float of_rows_[2];  // NOLINT(modernize-use-default-member-init): it depends on an argument
   pack<float, size> of_groups_[ceil_div(groups, size)];
 };
 
@@ -67,8 +68,7 @@ class column_scales {
   static constexpr bool reads_late = true;
 
   GPUKIT_DEVICE explicit column_scales(scale_places places)
-      : of_rows_{shared_at<float>(places.of_upper_row), shared_at<float>(places.of_upper_row + 32)},
-        first_(places.of_b + lane() % 4 * 8) {}
+      : of_rows_{places.of_row(0), places.of_row(1)}, first_(places.of_b + lane() % 4 * 8) {}
 
   template <int First, int Width, class Sum, class Use>
   GPUKIT_DEVICE void apply(const Sum* sums, const Use& use) const {
@@ -84,7 +84,7 @@ class column_scales {
   }
 
  private:
-  float of_rows_[2];
+  float of_rows_[2];  // NOLINT(modernize-use-default-member-init): it depends on an argument
   shared_address first_;
 };
 

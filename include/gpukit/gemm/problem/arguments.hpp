@@ -23,18 +23,18 @@ using sum_for = std::conditional_t<has_scaling<A, B>, float, accumulator_for<typ
 
 /// Gives at most one error, and lets the call compile to nothing after it. `A` and `B` are the call's operands, and `C`
 /// and `D` element types.
-template <class Vendor, class RoutedA, class RoutedB, class C, class D>
+template <class Vendor, class A, class B, class C, class D>
 struct gemm_types {
-  using A = unrouted_type<RoutedA>;
-  using B = unrouted_type<RoutedB>;
-  using input = typename A::value_type;
-  using b_input = typename B::value_type;
+  using a_view = unrouted_type<A>;
+  using b_view = unrouted_type<B>;
+  using input = typename a_view::value_type;
+  using b_input = typename b_view::value_type;
   using output = std::remove_const_t<D>;
 
   static constexpr bool inputs_agree =
       element_traits<input>::is_input && (std::is_same_v<input, b_input> || (is_float8<input> && is_float8<b_input>));
   static constexpr bool is_supported =
-      inputs_agree && (has_scaling<A, decltype(detail::as_gated(std::declval<B>()).gate)>
+      inputs_agree && (has_scaling<a_view, decltype(detail::as_gated(std::declval<b_view>()).gate)>
                            ? std::is_same_v<output, float> || is_16_bit_float<output>
                            : std::is_same_v<output, accumulator_for<input>> ||
                                  (is_16_bit_float<input> && std::is_same_v<output, input>));
@@ -42,7 +42,7 @@ struct gemm_types {
   static constexpr bool is_read_only = is_supported && !lacks_fp64 && std::is_const_v<D>;
   static constexpr bool can_write = is_supported && !lacks_fp64 && !is_read_only;
   static constexpr bool outputs_agree = can_write && std::is_same_v<const C, const D>;
-  static constexpr bool are_valid = outputs_agree && have_fitting_groups<RoutedA, RoutedB>;
+  static constexpr bool are_valid = outputs_agree && have_fitting_groups<A, B>;
 
   static_assert(is_supported,
                 "gpukit::gemm: unsupported types. A and B are both half or both bfloat16, with C the same or float; "

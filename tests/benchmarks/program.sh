@@ -33,7 +33,7 @@ succeeds "$bench" info --vendor AMD-CDNA && prints "simulated amd_cdna"
 fails "$bench" info --device 010 && prints "--device is 10, but"
 fails "$bench" info --device -1 && prints "--device is -1, but has to be 0 to"
 fails "$bench" info --device 1.000 && prints "--device: '1.000' is ambiguous"
-succeeds "$bench" copy --help && prints "--size SIZE=64KiB" && prints "--set {sizes,misaligned,pitched,transposed}"
+succeeds "$bench" copy --help && prints "--size SIZE=64KiB" && prints "--set {sizes,misaligned,pitched,transposed,quantized}"
 fails "$bench" info --json no/such/folder.json && prints "cannot write" && does_not_print Device
 fails "$bench" info --json . && prints "not a regular file"
 

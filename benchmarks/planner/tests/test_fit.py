@@ -3,6 +3,7 @@
 import csv
 import dataclasses
 import os
+import random
 import re
 import subprocess
 from collections.abc import Sequence
@@ -71,7 +72,8 @@ def test_regret_is_the_chosen_time_over_the_best_less_one(model: Model, comparis
 def test_the_fit_learns_another_card_and_writes_its_constants(
     model: Model, comparisons: list[Comparison], tmp_path: Path, monkeypatch: pytest.MonkeyPatch, capsys: Capture
 ) -> None:
-    changed = model.today * np.exp(np.random.default_rng(1).uniform(-0.6, 0.6, len(model.today)))
+    # Drawn by name, so that a new constant leaves the others' changes as they are.
+    changed = model.today * np.exp([random.Random(name).uniform(-0.6, 0.6) for name in model.names])
     made = [retimed(model, changed, comparison) for comparison in comparisons[:300]]
     before = (INCLUDE / HEADER).read_text(encoding="utf-8")
     (tmp_path / HEADER).parent.mkdir(parents=True)

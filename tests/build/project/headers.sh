@@ -42,7 +42,7 @@ if (($# == 1)); then
 fi
 
 nvcc=("$2" -std=c++17 -I"$root/include" -Werror=all-warnings -o "$work/unused")
-succeeds "${nvcc[@]}" -arch=compute_90a -c "${warnings[@]/#/-Xcompiler=}" -Xcompiler=-Werror "$work/project.cu"
+succeeds "${nvcc[@]}" -arch=compute_90a -Xcicc=-O0 -c "${warnings[@]/#/-Xcompiler=}" -Xcompiler=-Werror "$work/project.cu"
 succeeds "${nvcc[@]}" -arch=compute_80 -c -Xcompiler=-fno-exceptions in_kernel.cu
 
 [[ -n ${4:-} ]] || skip "the rest needs NVRTC"

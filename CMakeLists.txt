@@ -11,6 +11,8 @@ include(cmake/version.cmake)
 include(cmake/library.cmake)
 include(cmake/package/boost_context.cmake)
 include(cmake/package/note_90a.cmake)
+set(GPUKIT_SIMCC_ROOT ${PROJECT_SOURCE_DIR} CACHE INTERNAL "")
+include(cmake/package/simcc.cmake)
 
 if(GPUKIT_INSTALL)
   include(cmake/install.cmake)

@@ -1,4 +1,4 @@
-# Installs the headers and the CMake package. Neither holds a path of this machine, so the folder can be moved.
+# Installs the headers, the CMake package and simcc. None holds a path of this machine, so the folder can be moved.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_DATADIR}/cmake/gpukit)
@@ -10,6 +10,18 @@ install(DIRECTORY cmake/package/ DESTINATION ${package_folder} FILES_MATCHING PA
 write_basic_package_version_file(gpukit-config-version.cmake VERSION ${gpukit_VERSION}
                                  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/gpukit-config-version.cmake DESTINATION ${package_folder})
+
+# simcc lies as in the checkout, except for the way to the headers. gpukit-simcc is a link to it.
+set(simcc_root ${CMAKE_INSTALL_DATADIR}/gpukit)
+file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_DATADIR}/gpukit/scripts ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+file(RELATIVE_PATH to_simcc ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/gpukit/scripts/simcc)
+file(READ scripts/simcc script)
+string(REPLACE "\"../include\"" "\"${to_headers}\"" script "${script}")
+file(WRITE ${PROJECT_BINARY_DIR}/to_install/simcc "${script}")
+file(CREATE_LINK ${to_simcc} ${PROJECT_BINARY_DIR}/to_install/gpukit-simcc SYMBOLIC)
+install(PROGRAMS ${PROJECT_BINARY_DIR}/to_install/simcc DESTINATION ${simcc_root}/scripts)
+install(FILES ${PROJECT_BINARY_DIR}/to_install/gpukit-simcc DESTINATION ${CMAKE_INSTALL_BINDIR})
+install(DIRECTORY simcc DESTINATION ${simcc_root} PATTERN __pycache__ EXCLUDE PATTERN pyproject.toml EXCLUDE)
 
 if(PROJECT_IS_TOP_LEVEL)
   # Nothing that is installed is compiled.

@@ -10,6 +10,7 @@ add_subdirectory(build)
 add_subdirectory(workflows)
 add_subdirectory(suite)
 add_subdirectory(docs)
+add_subdirectory(simcc)
 gpukit_add_script(scripts-setup scripts/setup.sh)
 gpukit_add_script(scripts-run scripts/run.sh)
 gpukit_add_script(scripts-architectures scripts/architectures.sh)
@@ -89,12 +90,10 @@ if(GPUKIT_SANITIZE AND TARGET simulator-checks-sim)
     target_compile_options(${name}-sim PRIVATE -fno-sanitize=alignment)
   endforeach()
   # These compile the same code again for many types and layouts, and the other tests of GEMM and tiles have both
-  # sanitizers. Here a stray access shows only through the poison around a guarded matrix.
-  foreach(name gemm-epilogue gemm-half gemm-scaled gemm-types tile-attention)
+  # sanitizers. Here a stray access shows only through the poison around a guarded matrix; simcc/own_kernels.cu checks
+  # every access of groups with wild ends.
+  foreach(name gemm-epilogue gemm-fold gemm-gate gemm-grouped gemm-half gemm-numbers gemm-scaled gemm-types tile-attention)
     target_compile_options(${name}-sim PRIVATE -fno-sanitize=all)
     target_link_libraries(${name}-sim PRIVATE -fno-sanitize=all)
-  endforeach()
-  foreach(name gemm-fold gemm-gate gemm-grouped gemm-numbers)
-    target_compile_options(${name}-sim PRIVATE -fno-sanitize=undefined)
   endforeach()
 endif()

@@ -8,6 +8,8 @@ endif()
 include("${CMAKE_CURRENT_LIST_DIR}/boost_context.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/note_90a.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/gpukit-targets.cmake")
+set(GPUKIT_SIMCC_ROOT "${CMAKE_CURRENT_LIST_DIR}/../../gpukit" CACHE INTERNAL "")
+include("${CMAKE_CURRENT_LIST_DIR}/simcc.cmake")
 
 foreach(gpukit_component IN LISTS gpukit_FIND_COMPONENTS)
   if(gpukit_FIND_REQUIRED_${gpukit_component} AND NOT gpukit_${gpukit_component}_FOUND)

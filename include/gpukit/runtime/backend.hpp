@@ -16,7 +16,7 @@
 #define GPUKIT_DEVICE __device__ __forceinline__
 #define GPUKIT_HOST_DEVICE __host__ __device__ __forceinline__
 
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#if (defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)) && !defined(GPUKIT_SIMULATE)
 #define GPUKIT_UNROLL _Pragma("unroll")
 #define GPUKIT_NO_UNROLL _Pragma("unroll 1")
 // For a lambda that holds a user's code. nvcc leaves a large one as a call, which serialises every wgmma of the kernel.

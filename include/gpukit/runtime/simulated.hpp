@@ -1,7 +1,7 @@
 // The simulator backend. Work runs when it is enqueued, on the calling thread, which is one legal order of any stream.
 #pragma once
 
-#if defined(__CUDACC__) || defined(__HIP__)
+#if (defined(__CUDACC__) && !defined(GPUKIT_SIMCC)) || defined(__HIP__)
 #error "GPUKIT_SIMULATE is for a host compiler: build this file with g++ or clang++, as C++"
 #endif
 

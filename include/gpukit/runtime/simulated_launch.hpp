@@ -87,12 +87,13 @@ explained_status launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, st
       simulator::running_block->report(std::string("the kernel threw: ") + thrown.what());
     }
   };
+  const auto name = [kernel] { return simulator::kernel_name(reinterpret_cast<const void*>(kernel)); };
   if (failure.empty()) {
     failure = simulator::run_grid({run_thread, grid, block, shared_bytes, Vendor::warp_size, device.compute_capability,
-                                   features.cluster_size, features.dependent});
+                                   features.cluster_size, features.dependent, features.is_users_kernel, name});
   }
   if (failure.empty()) return {};
-  return {"kernel " + simulator::kernel_name(reinterpret_cast<const void*>(kernel)) + ": " + failure};
+  return {"kernel " + name() + ": " + failure};
 }
 
 }  // namespace api

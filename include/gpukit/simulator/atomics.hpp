@@ -37,7 +37,10 @@ T atomicSub(T* address, operand<T> value) {
 }
 template <class T>
 T atomicExch(T* address, operand<T> value) {
-  return update_atomically(address, [&](T /*old*/) { return value; });
+  require_aligned(address, sizeof(T), "atomic");
+  T old;
+  __atomic_exchange(address, &value, &old, __ATOMIC_RELAXED);
+  return old;
 }
 template <class T>
 T atomicMin(T* address, operand<T> value) {
@@ -70,8 +73,11 @@ inline unsigned atomicDec(unsigned* address, unsigned last) {
   return update_atomically(address, [&](unsigned old) { return old == 0 || old > last ? last : old - 1; });
 }
 
-inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
-inline void __threadfence_block() { __threadfence(); }
+inline void __threadfence() {
+  __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  observe<&observer::fence>(fence_scope::device);
+}
+inline void __threadfence_block() { observe<&observer::fence>(fence_scope::block); }
 inline void __threadfence_system() { __threadfence(); }
 
 }  // namespace cuda_words

@@ -38,17 +38,20 @@ struct grid_launch {
   int cluster_size;
   /// With PDL, the grid starts before the one before it has ended.
   bool is_dependent;
+  bool is_users_kernel;
+  std::function<std::string()> name;
 };
 
 class cluster_scheduler {
  public:
   explicit cluster_scheduler(const grid_launch& launch) : launch_(launch) {
     blocks_.reserve(launch.cluster_size);
-    while (size() < launch.cluster_size) blocks_.emplace_back(launch.kernel, launch.shared_bytes, failure_);
+    while (size() < launch.cluster_size) blocks_.emplace_back(launch.kernel, launch.shared_bytes, size(), failure_);
   }
 
   /// Runs the grid's cluster of this number. Returns what went wrong, or nothing.
   std::string run(std::int64_t number) {
+    observe<&observer::start_cluster>(number);
     units_.clear();
     prior_grid_runs_ = launch_.is_dependent;
     turns_ = in_current_order(size());
@@ -173,11 +176,14 @@ inline std::string run_grid(const grid_launch& launch) {
   warpSize = launch.warp_size;
   cluster_scheduler scheduler(launch);
   running_cluster = &scheduler;
+  observe<&observer::start_grid>(observed_grid{launch.name, launch.cluster_size, launch.is_users_kernel,
+                                               scheduler.block(0).memory().pieces(), [] { running_block->yield(); }});
   std::string failure;
   for (const std::int64_t number : in_current_order(volume(launch.grid) / launch.cluster_size)) {
     failure = scheduler.run(number);
     if (!failure.empty()) break;
   }
+  observe<&observer::end_grid>();
   running_cluster = nullptr;
   running_block = nullptr;
   const bool never_waits = failure.empty() && launch.is_dependent && !scheduler.has_waited_for_prior_grid();

@@ -1,6 +1,7 @@
-// CUDA's barriers, shuffles and votes. Masks and ballots have 64 bits under every vendor.
+// CUDA's barriers, shuffles and votes.
 #pragma once
 
+#include <gpukit/simulator/ballot.hpp>
 #include <gpukit/simulator/coordinates.hpp>
 #include <gpukit/simulator/scheduler.hpp>
 #include <gpukit/simulator/warp.hpp>
@@ -42,16 +43,24 @@ inline int place_in_group(int width) { return running_block->lane() & (width - 1
 
 struct vote_record {
   bool agrees;
-  lane_mask ballot;
+  lane_mask agreeing;
 
   static void combine(lanes<vote_record> warp) {
-    lane_mask ballot = 0;
-    for (int lane = 0; lane < warpSize; ++lane) ballot |= lane_mask{warp.has(lane) && warp[lane].agrees} << lane;
+    lane_mask agreeing = 0;
+    for (int lane = 0; lane < warpSize; ++lane) agreeing |= lane_mask{warp.has(lane) && warp[lane].agrees} << lane;
     for (int lane = 0; lane < warpSize; ++lane) {
-      if (warp.has(lane)) warp[lane].ballot = ballot;
+      if (warp.has(lane)) warp[lane].agreeing = agreeing;
     }
   }
 };
+
+inline lane_mask lanes_that_agree(mask_argument mask, bool agrees) {
+  vote_record vote{agrees, 0};
+  converge(vote, mask.checked());
+  return vote.agreeing;
+}
+
+inline lane_mask lanes_at(source_location where) { return running_block->lanes_that_reach(where); }
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): CUDA's spelling
 namespace cuda_words {
@@ -70,9 +79,7 @@ inline void __syncthreads(source_location where = source_location::current()) {
 }
 
 inline void __syncwarp(mask_argument mask = all_lanes) { synchronize_warp(mask.checked()); }
-inline lane_mask __activemask(source_location where = source_location::current()) {
-  return running_block->lanes_that_reach(where);
-}
+inline ballot __activemask(source_location where = source_location::current()) { return as_ballot(lanes_at(where)); }
 
 template <class T>
 T __shfl_sync(mask_argument mask, T value, int source, int width = warpSize) {
@@ -94,40 +101,38 @@ T __shfl_xor_sync(mask_argument mask, T value, int bits, int width = warpSize) {
   return simulator::shuffle_in_group(mask, value, (lane ^ bits) - (lane - place_in_group(width)), width);
 }
 
-inline lane_mask __ballot_sync(mask_argument mask, int predicate) {
-  vote_record vote{predicate != 0, 0};
-  converge(vote, mask.checked());
-  return vote.ballot;
+inline ballot __ballot_sync(mask_argument mask, int predicate) {
+  return as_ballot(lanes_that_agree(mask, predicate != 0));
 }
-inline int __any_sync(mask_argument mask, int predicate) { return __ballot_sync(mask, predicate) != 0; }
-inline int __all_sync(mask_argument mask, int predicate) { return __ballot_sync(mask, predicate == 0) == 0; }
+inline int __any_sync(mask_argument mask, int predicate) { return lanes_that_agree(mask, predicate != 0) != 0; }
+inline int __all_sync(mask_argument mask, int predicate) { return lanes_that_agree(mask, predicate == 0) == 0; }
 
 // HIP's and Iluvatar's forms without a mask take in the lanes that reach the call.
 
 template <class T>
 T __shfl(T value, int source, int width = warpSize, source_location where = source_location::current()) {
-  return __shfl_sync(__activemask(where), value, source, width);
+  return __shfl_sync(lanes_at(where), value, source, width);
 }
 template <class T>
 T __shfl_up(T value, int distance, int width = warpSize, source_location where = source_location::current()) {
-  return __shfl_up_sync(__activemask(where), value, distance, width);
+  return __shfl_up_sync(lanes_at(where), value, distance, width);
 }
 template <class T>
 T __shfl_down(T value, int distance, int width = warpSize, source_location where = source_location::current()) {
-  return __shfl_down_sync(__activemask(where), value, distance, width);
+  return __shfl_down_sync(lanes_at(where), value, distance, width);
 }
 template <class T>
 T __shfl_xor(T value, int bits, int width = warpSize, source_location where = source_location::current()) {
-  return __shfl_xor_sync(__activemask(where), value, bits, width);
+  return __shfl_xor_sync(lanes_at(where), value, bits, width);
 }
-inline lane_mask __ballot(int predicate, source_location where = source_location::current()) {
-  return __ballot_sync(__activemask(where), predicate);
+inline ballot __ballot(int predicate, source_location where = source_location::current()) {
+  return __ballot_sync(lanes_at(where), predicate);
 }
 inline int __any(int predicate, source_location where = source_location::current()) {
-  return __ballot(predicate, where) != 0;
+  return __any_sync(lanes_at(where), predicate);
 }
 inline int __all(int predicate, source_location where = source_location::current()) {
-  return __ballot(predicate == 0, where) == 0;
+  return __all_sync(lanes_at(where), predicate);
 }
 
 }  // namespace cuda_words

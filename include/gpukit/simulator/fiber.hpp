@@ -79,6 +79,8 @@ class fiber {
 
   [[nodiscard]] bool is_idle() const { return job_ == nullptr; }
 
+  [[nodiscard]] const void* top() const { return stack_ + stack_bytes; }
+
   /// Runs the job until it suspends or ends.
   void resume() {
     void* saved = nullptr;

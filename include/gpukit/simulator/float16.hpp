@@ -2,19 +2,18 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 
 namespace gpukit::detail::simulator {
 
 inline std::uint32_t bits_of(float value) {
   std::uint32_t bits = 0;
-  std::memcpy(&bits, &value, sizeof bits);
+  __builtin_memcpy(&bits, &value, sizeof bits);
   return bits;
 }
 
 inline float float_from(std::uint32_t bits) {
   float value = 0;
-  std::memcpy(&value, &bits, sizeof value);
+  __builtin_memcpy(&value, &bits, sizeof value);
   return value;
 }
 
@@ -68,6 +67,15 @@ class float16 {
 
  private:
   std::uint16_t bits_;
+};
+
+template <class Format>
+struct alignas(4) float16_pair {
+  float16_pair() = default;
+  float16_pair(float16<Format> x, float16<Format> y) : x(x), y(y) {}
+
+  float16<Format> x;
+  float16<Format> y;
 };
 
 }  // namespace gpukit::detail::simulator

@@ -29,14 +29,12 @@ inline __half __float2half_rn(float value) { return value; }
 inline float __bfloat162float(__nv_bfloat16 value) { return value; }
 inline __nv_bfloat16 __float2bfloat16(float value) { return value; }
 
-struct __half2 {
-  __half x;
-  __half y;
-};
+using __half2 = float16_pair<half_format>;
 inline __half2 __float2half2_rn(float value) { return {value, value}; }
 inline float __low2float(__half2 pair) { return pair.x; }
 inline float __high2float(__half2 pair) { return pair.y; }
-inline __half2 __hfma2(__half2 left, __half2 right, __half2 addend) {
+template <class = void>  // it gives way to simcc's, which rounds once
+__half2 __hfma2(__half2 left, __half2 right, __half2 addend) {
   return {fmaf(left.x, right.x, addend.x), fmaf(left.y, right.y, addend.y)};
 }
 

@@ -16,7 +16,9 @@
 #define __forceinline__ inline
 #define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
+#ifndef GPUKIT_SIMCC  // it rewrites these declarations
 #define __shared__ GPUKIT_SIMULATED_SHARED
+#endif
 
 using gpukit::detail::simulator::blockDim;
 using gpukit::detail::simulator::blockIdx;

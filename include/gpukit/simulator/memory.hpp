@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <gpukit/compat/visibility.hpp>
+#include <gpukit/simulator/observer.hpp>
 #include <gpukit/simulator/poison.hpp>
 #include <iterator>
 #include <map>
@@ -47,12 +48,20 @@ class device_heap {
   void* allocate(int device, std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
     if (device != mapped_host && bytes > room_on(device)) return nullptr;
-    poisoned_memory memory = allocate_poisoned(bytes, 256);
-    void* const address = memory.get();
+    poisoned_memory memory = the_observer != nullptr ? nullptr : allocate_poisoned(bytes, 256);
+    void* const address = the_observer != nullptr ? the_observer->allocate(bytes, device == mapped_host) : memory.get();
     if (address == nullptr) return nullptr;
     allocations_.emplace(number_of(address), allocation{std::move(memory), device, bytes});
     used_.at(device) += bytes;
     return address;
+  }
+
+  /// Lets all devices address memory that belongs to the program, until it is deallocated.
+  void map(const void* address, std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    if (allocations_.emplace(number_of(address), allocation{nullptr, mapped_host, bytes}).second) {
+      used_.at(mapped_host) += bytes;
+    }
   }
 
   /// False if `address` is not a live allocation.
@@ -62,6 +71,7 @@ class device_heap {
     if (found == allocations_.end()) return false;
     used_.at(found->second.device) -= found->second.bytes;
     allocations_.erase(found);
+    observe<&observer::deallocate>(address);
     return true;
   }
 

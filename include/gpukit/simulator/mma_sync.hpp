@@ -88,6 +88,7 @@ struct matrix_load {
         warp[lane].registers[index] = element(lane % 4 * 2) | element(lane % 4 * 2 + 1) << 16;
       }
     }
+    observe<&observer::synchronize_lanes>(lane_mask{0xffffffff}, warp_ordering::reads);
   }
 };
 

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <gpukit/compat/visibility.hpp>
-#include <numeric>
 #include <random>
 #include <vector>
 
@@ -28,7 +27,8 @@ GPUKIT_PROCESS_WIDE inline thread_local simulation_order current_order;
 /// 0 … count-1 in the current order.
 inline std::vector<std::int64_t> in_current_order(std::int64_t count) {
   std::vector<std::int64_t> indices(count);
-  std::iota(indices.begin(), indices.end(), 0);
+  // <numeric> would put std::reduce beside the many kernels of that name.
+  for (std::int64_t index = 0; index < count; ++index) indices[index] = index;
   if (current_order.direction == simulation_order::kind::backward) std::reverse(indices.begin(), indices.end());
   if (current_order.direction == simulation_order::kind::shuffled) {
     std::shuffle(indices.begin(), indices.end(), std::mt19937(current_order.seed));

@@ -12,6 +12,7 @@
 #include <gpukit/simulator/coordinates.hpp>
 #include <gpukit/simulator/fiber.hpp>
 #include <gpukit/simulator/messages.hpp>
+#include <gpukit/simulator/observer.hpp>
 #include <gpukit/simulator/order.hpp>
 #include <gpukit/simulator/shared_memory.hpp>
 #include <memory>
@@ -21,7 +22,6 @@
 
 namespace gpukit::detail::simulator {
 
-using lane_mask = std::uint64_t;
 inline constexpr int max_warp_size = 64;
 inline constexpr lane_mask all_lanes = ~lane_mask{0};
 
@@ -40,13 +40,14 @@ class awaited {
 class block_scheduler {
  public:
   /// The block has blockDim threads. The first thing that goes wrong in it is written to `failure`.
-  block_scheduler(const std::function<void()>& kernel, std::size_t shared_bytes, std::string& failure)
+  block_scheduler(const std::function<void()>& kernel, std::size_t shared_bytes, int rank, std::string& failure)
       : kernel_(kernel),
+        rank_(rank),
         failure_(failure),
         threads_(volume(blockDim)),
         warps_((size() + warpSize - 1) / warpSize),
         order_(in_current_order(size())),
-        memory_(shared_bytes) {
+        memory_(shared_bytes, rank) {
     for (int turn = 0; turn < size(); ++turn) threads_[order_[turn]].turn = turn;
   }
 
@@ -75,7 +76,9 @@ class block_scheduler {
       stack->assign(thread_main, this);
     }
     threadIdx = unflatten(current_, blockDim);
+    observe<&observer::enter_thread>(rank_, current_, stack->top());
     stack->resume();
+    observe<&observer::watch_accesses>(false);
     if (!stack->is_idle()) return false;
     retire_current_thread();
     return true;
@@ -133,6 +136,7 @@ class block_scheduler {
   /// the reason comes in parts: a string that the caller had built would leak.
   template <class... Parts>
   [[noreturn]] void fail(const Parts&... reason) {
+    threads_[current_].frame = __builtin_frame_address(0);
     report(simulator::text_of(reason...));
     threads_[current_].stack->suspend();
     std::terminate();
@@ -173,6 +177,12 @@ class block_scheduler {
     threads_[current_].stack->suspend();
   }
 
+  /// Every thread that can run does so before this one goes on.
+  void yield() {
+    ready_.insert(ready_.begin(), current_);
+    threads_[current_].stack->suspend();
+  }
+
   /// Returns how many of the block's threads agree.
   int synchronize_block(source_location where, bool agrees = false) {
     if (at_barrier_ == 0) barrier_ = where;
@@ -180,7 +190,10 @@ class block_scheduler {
       fail("divergent barrier: this thread is at ", where, " while others wait at ", barrier_);
     }
     agreeing_ += agrees ? 1 : 0;
-    if (++at_barrier_ == size()) wake_block();
+    if (++at_barrier_ == size()) {
+      observe<&observer::synchronize_block>();
+      wake_block();
+    }
     threads_[current_].stack->suspend();
     return agreed_;
   }
@@ -195,14 +208,17 @@ class block_scheduler {
   }
 
   /// Waits for the live lanes of `mask`; then `operation` runs once, on the records of them all.
-  void converge(lane_mask mask, warp_operation operation, void* record) {
+  void converge(lane_mask mask, warp_operation operation, void* record, warp_ordering ordering) {
     thread_state& self = threads_[current_];
+    self.frame = __builtin_frame_address(0);
+    self.ordering = ordering;
     self.mask = mask;
     self.operation = operation;
     self.record = record;
     warps_[current_ / warpSize].waiting |= lane_bit(current_);
     complete_if_converged(current_);
     self.stack->suspend();
+    self.frame = nullptr;
   }
 
  private:
@@ -212,6 +228,8 @@ class block_scheduler {
     lane_mask mask = 0;
     warp_operation operation = nullptr;
     void* record = nullptr;
+    warp_ordering ordering = warp_ordering::reads;
+    const void* frame = nullptr;  // while it fails, or is in a warp-wide operation
     const awaited* event = nullptr;
     source_location waits_at{};
     async_copy_queue async_copies;
@@ -279,16 +297,22 @@ class block_scheduler {
     warp.waiting &= ~members;
     std::sort(ready_.begin() + first_woken, ready_.end(),
               [&](int left, int right) { return threads_[left].turn > threads_[right].turn; });
+    observe<&observer::synchronize_lanes>(members, threads_[waiter].ordering);
     threads_[waiter].operation(records);
   }
 
   void report(int thread, const std::string& reason) {
     if (!failure_.empty()) return;
-    failure_ =
+    const thread_state& state = threads_[thread];
+    if (the_observer != nullptr && state.frame != nullptr) {
+      failure_ = the_observer->locate({state.frame, state.stack->top()}) + ": ";
+    }
+    failure_ +=
         text_of("block ", text_of_index(index_), ", thread ", text_of_index(unflatten(thread, blockDim)), ": ", reason);
   }
 
   const std::function<void()>& kernel_;
+  int rank_;
   std::string& failure_;
   std::vector<thread_state> threads_;
   std::vector<warp_state> warps_;

@@ -16,11 +16,14 @@ inline void copy_piece(memory_span from, unsigned char* to) {
 
 class shared_memory {
  public:
-  explicit shared_memory(std::size_t dynamic_bytes) : dynamic_(allocate_poisoned(dynamic_bytes, 1024)) {
-    pieces_.insert(pieces_.begin(), {static_cast<unsigned char*>(dynamic_.get()), dynamic_bytes});
+  shared_memory(std::size_t dynamic_bytes, int rank)
+      : owned_(the_observer != nullptr ? nullptr : allocate_poisoned(dynamic_bytes, 1024)) {
+    void* const dynamic = the_observer != nullptr ? the_observer->dynamic_shared(rank) : owned_.get();
+    pieces_.insert(pieces_.begin(), {static_cast<unsigned char*>(dynamic), dynamic_bytes});
   }
 
-  [[nodiscard]] void* dynamic() const { return dynamic_.get(); }
+  [[nodiscard]] void* dynamic() const { return pieces_.front().start; }
+  [[nodiscard]] const std::vector<memory_span>& pieces() const { return pieces_; }
   [[nodiscard]] std::size_t piece_count() const { return pieces_.size(); }
 
   /// Where a piece lies now.
@@ -54,7 +57,7 @@ class shared_memory {
   }
 
  private:
-  poisoned_memory dynamic_;
+  poisoned_memory owned_;
   std::vector<memory_span> pieces_ = static_shared_memory();
   std::vector<std::vector<unsigned char>> set_aside_;
   bool is_set_aside_ = false;

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstring>
+#include <gpukit/simulator/observer.hpp>
 #include <gpukit/simulator/symbols.hpp>
 #include <map>
 #include <mutex>
@@ -17,11 +18,6 @@
 #define GPUKIT_SIMULATED_SHARED __attribute__((abi_tag("gpukit_shared"), used)) thread_local
 
 namespace gpukit::detail::simulator {
-
-struct memory_span {
-  unsigned char* start;
-  std::size_t bytes;
-};
 
 struct thread_local_variable {
   std::size_t offset;

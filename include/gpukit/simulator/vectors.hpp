@@ -52,12 +52,20 @@ struct checked_vector : components<T, Count> {
   }
 };
 
+#ifdef GPUKIT_SIMCC  // it checks every access, so the types can be aggregates, as the toolkit's are
+template <class T, int Count>
+using vector_type = components<T, Count>;
+#else
+template <class T, int Count>
+using vector_type = checked_vector<T, Count>;
+#endif
+
 namespace cuda_words {
 
 #define GPUKIT_VECTOR_TYPES(name, T)                    \
-  using name##2 = checked_vector<T, 2>;                 \
-  using name##3 = checked_vector<T, 3>;                 \
-  using name##4 = checked_vector<T, 4>;                 \
+  using name##2 = vector_type<T, 2>;                    \
+  using name##3 = vector_type<T, 3>;                    \
+  using name##4 = vector_type<T, 4>;                    \
   template <class Vector = name##2>                     \
   constexpr Vector make_##name##2(T x, T y) {           \
     return {x, y};                                      \
@@ -77,6 +85,8 @@ GPUKIT_VECTOR_TYPES(short, short)
 GPUKIT_VECTOR_TYPES(ushort, unsigned short)
 GPUKIT_VECTOR_TYPES(int, int)
 GPUKIT_VECTOR_TYPES(uint, unsigned)
+GPUKIT_VECTOR_TYPES(long, long)
+GPUKIT_VECTOR_TYPES(ulong, unsigned long)
 GPUKIT_VECTOR_TYPES(longlong, long long)
 GPUKIT_VECTOR_TYPES(ulonglong, unsigned long long)
 GPUKIT_VECTOR_TYPES(float, float)

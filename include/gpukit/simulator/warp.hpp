@@ -18,12 +18,13 @@ struct lanes {
 
 /// Waits for the lanes of `mask`, then has `Record::combine(lanes<Record>)` run once for them all.
 template <class Record>
-void converge(Record& mine, lane_mask mask = all_lanes) {
-  running_block->converge(mask, [](const lane_records& records) { Record::combine(lanes<Record>{records}); }, &mine);
+void converge(Record& mine, lane_mask mask = all_lanes, warp_ordering ordering = warp_ordering::reads) {
+  running_block->converge(
+      mask, [](const lane_records& records) { Record::combine(lanes<Record>{records}); }, &mine, ordering);
 }
 
 inline void synchronize_warp(lane_mask mask = all_lanes) {
-  running_block->converge(mask, [](const lane_records& /*records*/) {}, nullptr);
+  running_block->converge(mask, [](const lane_records& /*records*/) {}, nullptr, warp_ordering::reads_and_writes);
 }
 
 template <class T>

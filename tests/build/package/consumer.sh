@@ -11,7 +11,7 @@ prepare_subdirectory() { :; }
 # The tree may be no repository, or differ from its last commit.
 prepare_fetch_content() {
   mkdir "$work/repository"
-  cp -r "$root"/{CMakeLists.txt,cmake,include} "$work/repository"
+  cp -r "$root"/{CMakeLists.txt,cmake,include,scripts,simcc} "$work/repository"
   unset GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE
   export GIT_CONFIG_GLOBAL=/dev/null
   local git=(git -C "$work/repository" -c user.name=test -c user.email=test@example.com)

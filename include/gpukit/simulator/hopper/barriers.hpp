@@ -28,6 +28,7 @@ class named_barrier : public awaited {
     if ((arrived_[warp] & lane) != 0)
       running_block->fail(where, ": a second arrival in one round of barrier ", number_);
     arrived_[warp] |= lane;
+    observe<&observer::release>(&keys_[round_ % 2]);
     if (is_whole(warp)) release_if_full();
   }
 
@@ -36,16 +37,18 @@ class named_barrier : public awaited {
     const std::int64_t round = rounds_[warp];
     arrive(threads, where);
     running_block->wait_until(*this, where, [&] { return rounds_[warp] != round; });
+    observe<&observer::acquire>(&keys_[(rounds_[warp] - 1) % 2]);
   }
 
   void release_if_full() {
     counted_ = 0;
     for (int warp = 0; warp < most_warps; ++warp) counted_ += is_whole(warp) ? 32 : 0;
     if (counted_ < threads_) return;
+    ++round_;
     for (int warp = 0; warp < most_warps; ++warp) {
       if (!is_whole(warp)) continue;
       arrived_[warp] = 0;
-      ++rounds_[warp];
+      rounds_[warp] = round_;
     }
     counted_ = 0;
     running_block->wake(*this);
@@ -66,7 +69,10 @@ class named_barrier : public awaited {
   int threads_ = 0;
   int counted_ = 0;
   std::array<lane_mask, most_warps> arrived_{};
+  std::int64_t round_ = 0;
+  /// The round that each warp was last released into.
   std::array<std::int64_t, most_warps> rounds_{};
+  phase_keys keys_{};
 };
 
 class named_barrier_unit : public hardware_unit {
@@ -99,6 +105,7 @@ class cluster_barrier : public hardware_unit, public awaited {
     std::int64_t& round = round_of_this_thread();
     if (round == none) running_block->fail(where, ": the thread waits at the cluster barrier, but has not arrived");
     running_block->wait_until(*this, where, [&] { return round_ > round; });
+    observe<&observer::acquire>(&keys_[round % 2]);
     round = none;
   }
 
@@ -125,6 +132,7 @@ class cluster_barrier : public hardware_unit, public awaited {
   }
 
   void count_one() {
+    observe<&observer::release>(&keys_[round_ % 2]);
     if (--missing_ > 0) return;
     ++round_;
     missing_ = count_live_threads();
@@ -135,6 +143,7 @@ class cluster_barrier : public hardware_unit, public awaited {
       std::vector(static_cast<std::size_t>(running_cluster->size()) * running_block->size(), none);
   std::int64_t round_ = 0;
   int missing_ = count_live_threads();
+  phase_keys keys_{};
 };
 
 namespace hopper_instructions {

@@ -27,6 +27,7 @@ struct mbarrier : awaited {
   int waiters = 0;
   std::int64_t phase = 0;
   bool has_seen_last_phase = true;
+  phase_keys keys{};
 
   // The rest describes the current phase.
   int arrivals = 0;
@@ -70,6 +71,7 @@ class mbarrier_unit : public hardware_unit {
     if (!barrier.has_seen_last_phase) {
       running_block->fail(where, ": surplus arrival, as no thread has waited for the phase before: ", barrier);
     }
+    observe<&observer::release>(&barrier.keys[barrier.phase % 2]);
     ++barrier.arrivals;
     barrier.expected_bytes += bytes;
     if (bytes < 0 || barrier.expected_bytes > most_counted) {
@@ -86,6 +88,7 @@ class mbarrier_unit : public hardware_unit {
   template <class Land>
   void start_copy(shared_address address, int bytes, const Land& land, source_location where) {
     mbarrier& barrier = find(address, true, where);
+    observe<&observer::release>(&barrier.keys[barrier.phase % 2]);
     barrier.bytes_in_flight += bytes;
     barrier.landings.emplace_back(land);
     barrier.last_copy_at = where;
@@ -101,6 +104,7 @@ class mbarrier_unit : public hardware_unit {
     ++barrier.waiters;
     running_block->wait_until(barrier, where, [&] { return barrier.phase % 2 != parity; });
     --barrier.waiters;
+    observe<&observer::acquire>(&barrier.keys[parity]);
     barrier.has_seen_last_phase = true;
   }
 
@@ -165,6 +169,7 @@ class mbarrier_unit : public hardware_unit {
   /// False unless they are all that the phase lacks.
   static bool land_copies(mbarrier& barrier) {
     if (barrier.arrivals < barrier.arrivals_per_phase || barrier.bytes_in_flight < barrier.expected_bytes) return false;
+    const unobserved landing;
     for (const auto& land : barrier.landings) land();
     end_phase(barrier);
     running_cluster->block(rank_of(barrier.address)).wake(barrier);

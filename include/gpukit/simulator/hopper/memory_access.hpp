@@ -33,6 +33,7 @@ struct matrix_store {
         std::memcpy(warp[matrix * 8 + lane / 4].row + lane % 4 * 4, &warp[lane].registers[matrix], 4);
       }
     }
+    observe<&observer::synchronize_lanes>(lane_mask{0xffffffff}, warp_ordering::reads_and_writes);
   }
 };
 
@@ -90,7 +91,7 @@ void st_async(shared_address to, const T* values, shared_address barrier,
 inline void stmatrix(shared_address row, const std::uint32_t* pairs,
                      source_location where = source_location::current()) {
   matrix_store mine{static_cast<unsigned char*>(own_shared_bytes(row, 16, 16, where)), pairs, where};
-  converge(mine);
+  converge(mine, all_lanes, warp_ordering::reads_and_writes);
 }
 
 inline void st_global_v4_if(bool wanted, void* to, cuda_words::uint4 words, hopper::cache_policy /*policy*/,

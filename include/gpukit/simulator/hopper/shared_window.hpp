@@ -106,6 +106,7 @@ class shared_window : public hardware_unit {
 
   /// Any thread's fence shows the async proxy all that its block has written so far.
   void fence() {
+    const unobserved copying;
     auto& view = async_views_[running_cluster->rank()];
     for (std::size_t piece = 0; piece < view.size(); ++piece) {
       copy_piece(running_block->memory().piece(piece), view[piece].data());

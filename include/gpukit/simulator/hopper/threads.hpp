@@ -56,7 +56,7 @@ void setmaxnreg_inc(source_location where = source_location::current()) {
   set_registers<Registers>(where);
 }
 
-inline bool elect_one() { return running_block->lane() == __builtin_ctzll(cuda_words::__ballot_sync(all_lanes, 1)); }
+inline bool elect_one() { return running_block->lane() == __builtin_ctzll(lanes_that_agree(all_lanes, true)); }
 
 [[noreturn]] inline void exit_thread() { running_block->exit_thread(); }
 

@@ -84,6 +84,7 @@ class warpgroup : public awaited {
     running_block->wait_until(*this, where, [&] { return issued_by_all_ >= end; });
     synchronize_warp();  // the instruction is .sync, even with nothing to wait for
     for (; computed_ < end; ++computed_, queue_.pop_front()) {
+      const unobserved computing;
       queue_.front().instruction.compute(queue_.front().instruction, *queue_.front().sums);
     }
     for (auto held = thread.held.begin(); held != thread.held.end();) {

@@ -1,0 +1,1 @@
+"""Builds unchanged CUDA source for gpukit's simulator, with the checks on."""

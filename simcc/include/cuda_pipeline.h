@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+inline void __pipeline_memcpy_async(void* to, const void* from, size_t bytes, size_t zeros = 0) {
+  gpukit::simcc::simulator::require_aligned(to, bytes, "asynchronous copy");
+  gpukit::simcc::simulator::require_aligned(from, bytes, "asynchronous copy");
+  gpukit::simcc::block().async_copies().start(to, from, static_cast<int>(bytes), static_cast<int>(bytes - zeros));
+}
+inline void __pipeline_commit() { gpukit::simcc::block().async_copies().commit(); }
+inline void __pipeline_wait_prior(size_t groups) {
+  gpukit::simcc::block().async_copies().wait(static_cast<int>(groups));
+}

@@ -1,0 +1,163 @@
+// The memory that kernels can address, and which of its bytes have been written. Allocations lie far apart and no
+// address is given out twice, so a stray access or one after a free lands where nothing else is.
+#pragma once
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <gpukit/simulator/observer.hpp>
+#include <map>
+#include <memory>
+#include <string>
+
+// The linker's names for the ends of the program's writable variables.
+extern "C" unsigned char data_start[], end[];
+
+namespace gpukit::simcc {
+
+using detail::simulator::page_bytes;
+
+enum class memory_kind : std::uint8_t { device, hosts_too, variables, freed, dynamic_shared, static_shared };
+
+class region {
+ public:
+  region(memory_kind kind, unsigned char* start, std::size_t bytes, std::size_t guard_bytes)
+      : kind(kind),
+        start(start),
+        bytes(bytes),
+        guard_bytes(guard_bytes),
+        written_(static_cast<std::uint8_t*>(std::calloc(bytes / 8 + 1, 1)), std::free) {}
+
+  [[nodiscard]] bool is_shared() const { return kind >= memory_kind::dynamic_shared; }
+
+  [[nodiscard]] bool holds(const unsigned char* first, std::size_t count) const {
+    return kind != memory_kind::freed && first >= start && first + count <= start + bytes;
+  }
+
+  /// The host writes in ways that the compiler does not see, so its memory starts with a signature, which is a NaN.
+  void sign() {
+    for (std::size_t offset = 0; offset < bytes; offset += sizeof signature) {
+      __builtin_memcpy(start + offset, &signature, sizeof signature);
+    }
+  }
+
+  void mark_written(const unsigned char* first, std::size_t count) {
+    for (std::size_t offset = first - start, last = offset + count; offset < last;) {
+      const std::size_t here = std::min(8 - offset % 8, last - offset);
+      written_.get()[offset / 8] |= bits(offset, here);
+      offset += here;
+    }
+  }
+
+  /// For bytes of one aligned group of eight.
+  [[nodiscard]] bool is_written(const unsigned char* first, std::size_t count) const {
+    const std::size_t offset = first - start;
+    if ((bits(offset, count) & ~written_.get()[offset / 8]) == 0 || kind == memory_kind::variables) return true;
+    return kind == memory_kind::hosts_too && std::memcmp(start + offset / 8 * 8, &signature, sizeof signature) != 0;
+  }
+
+  void forget_writes() { std::fill_n(written_.get(), bytes / 8 + 1, 0); }
+
+  void release() {
+    madvise(start, bytes, MADV_DONTNEED);
+    written_.reset();
+    kind = memory_kind::freed;
+  }
+
+  /// Where an access lies that the region does not hold.
+  [[nodiscard]] std::string describe_miss(const unsigned char* first) const {
+    const char* const name = kind == memory_kind::dynamic_shared  ? "the launch's dynamic shared memory, which has "
+                             : kind == memory_kind::static_shared ? "a __shared__ variable of "
+                             : kind == memory_kind::freed         ? "a freed allocation of "
+                                                                  : "an allocation of ";
+    return "at byte " + std::to_string(first - start) + " of " + name + std::to_string(bytes) + " bytes";
+  }
+
+  memory_kind kind;
+  unsigned char* start;
+  std::size_t bytes;
+  /// No other memory is this near before it, or this near after the page in which it ends.
+  std::size_t guard_bytes;
+
+ private:
+  static constexpr std::uint64_t signature = 0x7ff9'7fd3'7fe5'7fb7;
+
+  static unsigned bits(std::size_t offset, std::size_t count) { return ((1U << count) - 1) << offset % 8; }
+
+  std::unique_ptr<std::uint8_t, void (*)(void*)> written_;
+};
+
+constexpr std::size_t whole_pages(std::size_t bytes) { return (bytes + page_bytes - 1) / page_bytes * page_bytes; }
+
+/// Regions by address, with their guards.
+class region_map {
+ public:
+  region& add(region added) {
+    unsigned char* const first = added.start - added.guard_bytes;
+    return regions_.insert_or_assign(first, std::move(added)).first->second;
+  }
+
+  region* find(const unsigned char* address) {
+    auto found = regions_.upper_bound(address);
+    if (found == regions_.begin()) return nullptr;
+    region& before = (--found)->second;
+    return address < before.start + whole_pages(before.bytes) + before.guard_bytes ? &before : nullptr;
+  }
+
+ private:
+  std::map<const unsigned char*, region> regions_;
+};
+
+class address_space {
+ public:
+  /// The host must not touch the first half, which is the device's own.
+  static constexpr std::size_t half_bytes = std::size_t{1} << 41;
+  static constexpr std::size_t dynamic_guard_bytes = std::size_t{1} << 20;
+
+  address_space() {
+    unsigned char* const first = data_start - reinterpret_cast<std::uintptr_t>(data_start) % page_bytes;
+    regions_.add({memory_kind::variables, first, whole_pages(end - first), 0});
+  }
+
+  [[nodiscard]] bool is_reserved() const { return start_ != MAP_FAILED; }
+  [[nodiscard]] const unsigned char* start() const { return start_; }
+
+  [[nodiscard]] unsigned char* dynamic_shared(int rank) const {
+    return start_ + half_bytes + (3 * rank + 1) * dynamic_guard_bytes;
+  }
+
+  /// Null if there is no room.
+  void* allocate(std::size_t bytes, bool is_hosts_too) {
+    std::size_t& used = is_hosts_too ? used_by_host_ : used_by_device_;
+    const std::size_t guard = std::clamp(whole_pages(bytes), std::size_t{1} << 18, std::size_t{1} << 26);
+    if (bytes > half_bytes / 16 || used + whole_pages(bytes) + 2 * guard > half_bytes) return nullptr;
+    unsigned char* const first = start_ + (is_hosts_too ? half_bytes : 0) + used + guard;
+    used += whole_pages(bytes) + 2 * guard;
+    region& added = regions_.add({is_hosts_too ? memory_kind::hosts_too : memory_kind::device, first, bytes, guard});
+    if (is_hosts_too) {
+      added.sign();
+    } else {
+      std::memset(first, 0xff, bytes);
+    }
+    return first;
+  }
+
+  void deallocate(const void* memory) {
+    region* const found = find(static_cast<const unsigned char*>(memory));
+    if (found != nullptr && found->start == memory && found->kind != memory_kind::variables) found->release();
+  }
+
+  region* find(const unsigned char* address) { return regions_.find(address); }
+
+ private:
+  unsigned char* start_ = static_cast<unsigned char*>(
+      mmap(nullptr, 2 * half_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+  std::size_t used_by_device_ = 0;
+  std::size_t used_by_host_ = 64 * dynamic_guard_bytes;
+  region_map regions_;
+};
+
+}  // namespace gpukit::simcc

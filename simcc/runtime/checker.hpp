@@ -1,0 +1,171 @@
+// The simulator's observer. It lets one host thread at a time run a grid, and hands that grid's accesses on.
+#pragma once
+
+#include <cstdint>
+#include <gpukit/simulator/observer.hpp>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "grid_checker.hpp"
+
+namespace gpukit::simcc {
+
+/// Whose code a host thread is running. The checker shares instrumented templates with the program, so it must not
+/// watch itself.
+enum class actor : std::uint8_t { host, kernel, tool };
+
+inline thread_local actor current_actor = actor::host;
+
+class as_tool {
+ public:
+  as_tool() : before_(std::exchange(current_actor, actor::tool)) {}
+  as_tool(const as_tool&) = delete;
+  as_tool& operator=(const as_tool&) = delete;
+  ~as_tool() { current_actor = before_; }
+
+ private:
+  actor before_;
+};
+
+class checker final : public simulator::observer {
+ public:
+  checker() {
+    if (!space_.is_reserved()) end_program("the checks need 4 TiB of address space, which `ulimit -v` may be denying");
+  }
+
+  [[gnu::always_inline]] void on_access(const volatile void* pointer, std::size_t bytes, operation what,
+                                        const void* frame) {
+    auto* const address = static_cast<unsigned char*>(const_cast<void*>(pointer));
+    if (current_actor == actor::kernel) {
+      current_actor = actor::tool;
+      page_shadow* const page = grid_->find(address, frame);
+      while (page != nullptr && grid_->check(page, address, bytes, what, frame)) {
+        yield_();
+        current_actor = actor::tool;
+      }
+      current_actor = actor::kernel;
+    } else if (current_actor == actor::host && offset_of(address) < address_space::half_bytes) {
+      refuse_host_access();
+    }
+  }
+
+  /// One side of a memcpy or memset. On the host, that is how the runtime's calls reach device memory.
+  void on_transfer(const void* pointer, std::size_t bytes, operation what, const void* frame) {
+    if (bytes == 0) return;
+    if (current_actor == actor::kernel) return on_access(pointer, bytes, what, frame);
+    const auto* const address = static_cast<const unsigned char*>(pointer);
+    if (current_actor != actor::host || offset_of(address) >= 2 * address_space::half_bytes) return;
+    const as_tool scope;
+    const std::scoped_lock lock(mutex_);
+    region* const memory = space_.find(address);
+    if (memory == nullptr) return;
+    if (!memory->holds(address, bytes)) {
+      end_program(text_of("copy out of bounds\n  ", call_sites::current_line(), ": ",
+                          what == operation::read ? "read" : "write", " of ", bytes, " bytes by the host\n  It lies ",
+                          memory->describe_miss(address), "."));
+    }
+    if (what == operation::write) memory->mark_written(address, bytes);
+  }
+
+  /// For a mistake of the running thread that is no access of the instrumentation's.
+  template <class... Parts>
+  [[noreturn]] void blame_thread(const char* mistake, const char* what, const Parts&... explanation) {
+    current_actor = actor::tool;
+    grid_->fail(mistake, what, std::nullopt, text_of(explanation...));
+  }
+
+  void* allocate(std::size_t bytes, bool is_hosts_too) override {
+    const as_tool scope;
+    const std::scoped_lock lock(mutex_);
+    return space_.allocate(bytes, is_hosts_too);
+  }
+
+  void deallocate(void* memory) override {
+    const as_tool scope;
+    const std::scoped_lock lock(mutex_);
+    space_.deallocate(memory);
+  }
+
+  unsigned char* dynamic_shared(int rank) override { return space_.dynamic_shared(rank); }
+
+  void start_grid(const simulator::observed_grid& grid) override {
+    current_actor = actor::tool;
+    mutex_.lock();
+    grid_.emplace(space_, sites_, grid);
+    yield_ = grid.yield;
+  }
+
+  void end_grid() override {
+    grid_->end();
+    grid_.reset();
+    mutex_.unlock();
+    current_actor = actor::host;
+  }
+
+  void start_cluster(std::int64_t number) override { grid_->start_cluster(number); }
+
+  void enter_thread(int rank, int thread, const void* stack_top) override {
+    grid_->enter_thread(rank, thread, stack_top);
+    current_actor = actor::kernel;
+  }
+
+  bool watch_accesses(bool watches) override {
+    const bool watched = std::exchange(current_actor, actor::tool) == actor::kernel;
+    grid_->settle_writes();
+    if (watches) current_actor = actor::kernel;
+    return watched;
+  }
+
+  void synchronize_block() override {
+    const as_tool scope;
+    grid_->order.synchronize_block();
+  }
+
+  void synchronize_lanes(simulator::lane_mask lanes, simulator::warp_ordering ordering) override {
+    const as_tool scope;
+    grid_->order.synchronize_lanes(lanes, ordering == simulator::warp_ordering::reads_and_writes);
+  }
+
+  void release(const void* key) override {
+    const as_tool scope;
+    grid_->order.release(key);
+  }
+
+  void acquire(const void* key) override {
+    const as_tool scope;
+    grid_->order.acquire(key);
+  }
+
+  void fence(simulator::fence_scope scope) override {
+    if (current_actor != actor::kernel) return;
+    const as_tool fencing;
+    grid_->fence(scope);
+  }
+
+  std::string locate(simulator::stack_place place) override {
+    const as_tool scope;
+    return sites_.line_of(sites_.note(place));
+  }
+
+ private:
+  [[nodiscard]] std::size_t offset_of(const unsigned char* address) const {
+    return reinterpret_cast<std::uintptr_t>(address) - start_;
+  }
+
+  [[noreturn, gnu::noinline]] static void refuse_host_access() {
+    const as_tool scope;
+    end_program(text_of("the host touches device memory\n  ", call_sites::current_line(),
+                        ": copy it with cudaMemcpy, or allocate it with cudaMallocManaged"));
+  }
+
+  std::mutex mutex_;
+  address_space space_;
+  std::uintptr_t start_ = reinterpret_cast<std::uintptr_t>(space_.start());
+  call_sites sites_;
+  std::optional<grid_checker> grid_;
+  void (*yield_)() = nullptr;
+};
+
+}  // namespace gpukit::simcc

@@ -55,8 +55,10 @@ class Layer:
             "along K": (lambda _: grouped_mm(dy.T, x, offs), lambda _: torch._grouped_mm(dy.T, x, offs)),
             "gathered": (lambda _: grouped_mm(tokens, w, offs, indices=indices), lambda _: grouped_mm(x, w, offs)),
         }
-        for ours, peer in pairs.values():
-            assert_agree(ours(None), peer(None))
+        for kind, (ours, peer) in pairs.items():
+            # PyTorch does not say what the gradient of an empty group holds.
+            parts = [group for group, size in enumerate(sizes) if size > 0] if kind == "along K" else slice(None)
+            assert_agree(ours(None)[parts], peer(None)[parts])
         return pairs | ({"FP8": self.in_fp8(x, sizes, offs)} if importlib.util.find_spec("deep_gemm") else {})
 
     def in_fp8(self, x: torch.Tensor, sizes: list[int], offs: torch.Tensor) -> tuple[Call, Call]:

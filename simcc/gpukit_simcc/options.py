@@ -9,7 +9,7 @@ from gpukit_simcc.unsupported import refuse_library
 
 USAGE = """usage: simcc [--vendor NAME] [nvcc's flags] FILE... [-o PROGRAM]
 
-Builds CUDA source for the CPU. The program ends with a report at the first race, stray access or read of unwritten memory.
+Builds CUDA source for the CPU. The program ends with a report at its first race, stray access or unwritten read.
 
   --vendor NAME  nvidia (the default), iluvatar, metax, amd_cdna or amd_rdna
   -arch=sm_90a   makes NVIDIA's chip a Hopper; with any other it is an Ampere

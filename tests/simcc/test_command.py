@@ -1,6 +1,7 @@
 """The command, installed and moved, on files as people save them."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -38,7 +39,8 @@ def test_several_files_build_with_nvccs_flags(simcc, tmp_path):
     (tmp_path / "count.c").write_text("int count(int class) { return 3 + class; }\n")
     (tmp_path / "main.cpp").write_text(
         '#include <cuda_runtime.h>\nextern "C" int count(int);\nvoid run(int*, int);\n'
-        'int main(int words, char**) { int* to; cudaMallocManaged(&to, 16); run(to, count(words)); printf("%d", to[3]); }'
+        'int main(int words, char**) {\n'
+        '  int* to; cudaMallocManaged(&to, 16); run(to, count(words)); printf("%d", to[3]); }'
     )
     flags = ["-O3", "-std=c++14", "-gencode", "arch=compute_80,code=sm_80", "-lineinfo", "-Xcompiler", "-Wall,-Wextra"]
     compiled = simcc(*flags, "-I", "my headers", "-DVALUE=7", "-dc", "-MD", "kernels.cu")
@@ -51,14 +53,23 @@ def test_several_files_build_with_nvccs_flags(simcc, tmp_path):
 
 
 def test_the_installed_package_has_the_function(prefix, tmp_path):
-    (tmp_path / "app.cu").write_text("__global__ void nothing() {}\nvoid run() { nothing<<<1, 1>>>(); }\n")
+    (tmp_path / "app.cu").write_text('__global__ void say() { printf("%d", warpSize); }\nint main() { say<<<1, 1>>>(); }')
     (tmp_path / "CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.22)\nproject(user CXX)\nfind_package(gpukit REQUIRED)\n"
-        "add_library(app OBJECT app.cu)\ngpukit_simcc(app VENDOR iluvatar)\nset_property(TARGET app PROPERTY OPTIMIZE_DEPENDENCIES ON)\n"
+        "add_executable(app app.cu)\ngpukit_simcc(app VENDOR iluvatar)\n"
     )
     options = [f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_CXX_COMPILER={os.environ['GPUKIT_CXX']}"]
     subprocess.run(["cmake", "-S", tmp_path, "-B", tmp_path / "build", *options], check=True)
     subprocess.run(["cmake", "--build", tmp_path / "build"], check=True)
+    assert subprocess.check_output([tmp_path / "build/app"], text=True) == "64"
+
+
+def test_the_readmes_report_is_real(simcc, tmp_path):
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    source, report = re.search(r"```cuda\n(.*?)```.*?\n\$ scripts/simcc .*?\n(.*?)```", readme, re.DOTALL).groups()
+    (tmp_path / "reverse.cu").write_text(source)
+    result = simcc("reverse.cu", "-run")
+    assert (result.returncode, result.stderr) == (1, report)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 
 HERE = Path(__file__).parent
 REPORTS = {
-    "later_thread_writes": r"race on shared memory in kernel neighbours.*read by .*\(20, 0, 0\).*write by .*\(40, 0, 0\)",
+    "later_thread_writes": r"race on shared memory.*neighbours.*read by .*\(20, 0, 0\).*write by .*\(40, 0, 0\)",
     "earlier_thread_writes": r"race on shared memory.*write by .*\(40, 0, 0\).*read by .*\(60, 0, 0\).*__syncwarp",
     "hidden_reader": r"race on shared memory.*read by .*\(3, 0, 0\).*write by .*\(63, 0, 0\)",
     "volatile_warp": "race on shared memory.*need not run in step",

@@ -44,7 +44,11 @@ def from_cmake(arguments: list[str]) -> list[str]:
         if word in ("-o", "-c", "-MF", "-MT", "-isystem", "-include"):
             own += [word, next(words)]
         else:
-            own += [word] if word.startswith(("-I", "-D", "-U", "-MD", "-std=")) else ["-Xcompiler", word]
+            own += (
+                [word.replace(",", "\\,")]
+                if word.startswith(("-I", "-D", "-U", "-MD", "-std="))
+                else ["-Xcompiler", word]
+            )
     return own
 
 
@@ -61,6 +65,10 @@ def check_files(options: Options) -> None:
 
 
 def build(options: Options, headers: Path, folder: Path) -> int:
+    if options.links_device_code:  # there is none, but the Makefile wants its object
+        return subprocess.run(
+            [options.compiler, "-x", "c", "-c", os.devnull, "-o", options.output or "a_dlink.o"]
+        ).returncode
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         jobs = [
             pool.submit(object_of, options, headers, file, folder / f"{n}.o") for n, file in enumerate(options.inputs)

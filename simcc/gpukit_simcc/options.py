@@ -22,6 +22,7 @@ LONG_NAMES = {
     "--compile": "-c",
     "--device-c": "-c",
     "-dc": "-c",
+    "--device-link": "-dlink",
     "--run": "-run",
     "--x": "-x",
     "--std": "-std",
@@ -43,13 +44,13 @@ LONG_NAMES = {
 TAKE_VALUES = {"--vendor", "-o", "-x", "-std", "-I", "-isystem", "-include", "-D", "-U", "-l", "-L", "-MF", "-MT"}
 TAKE_VALUES |= {"-Xcompiler", "-Xlinker", "-ccbin", "-arch"}
 IGNORED = re.compile(
-    r"-O\w*|-[gGv]|-m64|-Wno-deprecated-(gpu-targets|declarations)|--?(debug|device-debug|lineinfo|generate-line-info"
+    r"-O\w*|-[gGv]|-m64|-Wno-deprecated-(gpu-targets|declarations)|--?(verbose|debug|device-debug|lineinfo|generate-line-info"
     r"|use_fast_math|(expt-)?extended-lambda|expt-relaxed-constexpr|res(ource)?-usage|src-in-ptx|keep|restrict|dlto"
     r"|extra-device-vectorization|allow-unsupported-compiler|forward-unknown-to-host-compiler)"
 )
 IGNORED_WITH_VALUES = re.compile(
     r"-t|-Xptxas|-Xcudafe|-Xnvlink|-Xfatbin|--?(code|gpu-code|ptxas-options|rdc|relocatable-device-code|maxrregcount"
-    r"|ftz|fmad|prec-div|prec-sqrt|cudart|default-stream|Werror|diag-suppress|threads|optimize|machine)"
+    r"|keep-dir|ftz|fmad|prec-div|prec-sqrt|cudart|default-stream|Werror|diag-suppress|threads|optimize|machine)"
 )
 CUDA_LIBRARIES = {"cuda", "cudart", "cudart_static", "cudadevrt"}
 
@@ -64,6 +65,7 @@ class Options:
     standard: str = "c++17"
     all_are_cuda: bool = False
     compiles_only: bool = False
+    links_device_code: bool = False
     runs: bool = False
     preprocessor_flags: list[str] = field(default_factory=list)
     dependency_flags: list[str] = field(default_factory=list)
@@ -94,9 +96,16 @@ def parse(arguments: list[str]) -> Options:
     return options
 
 
+def split_list(value: str) -> list[str]:
+    """A comma separates values, unless a backslash or parentheses protect it."""
+    return [each.replace("\\,", ",") for each in re.split(r"(?<!\\),(?![^(]*\))", value)]
+
+
 def take_switch(options: Options, name: str) -> bool:
     if name == "-c":
         options.compiles_only = True
+    elif name == "-dlink":
+        options.links_device_code = True
     elif name == "-run":
         options.runs = True
     elif name in ("-MD", "-MMD", "-MP"):
@@ -128,7 +137,7 @@ def take_value(options: Options, name: str, value: str) -> None:
             folders = [each for each in value.split(",") if not (Path(each) / "cuda_runtime_api.h").exists()]
             options.preprocessor_flags += [word for folder in folders for word in (name, folder)]
         case "-D" | "-U" | "-include":
-            options.preprocessor_flags += [name, value]
+            options.preprocessor_flags += [word for each in split_list(value) for word in (name, each)]
         case "-MF" | "-MT":
             options.dependency_flags += [name, value]
         case "-Xcompiler":

@@ -9,14 +9,14 @@ ATTRIBUTES = {"__attribute__", "alignas"}
 
 
 def rewrite_shared_declarations(source: Source) -> None:
+    declared: set[tuple[int, str]] = set()
     for index in source.find("__shared__"):
-        rewrite_declaration(source, index)
+        rewrite_declaration(source, index, declared)
 
 
-def rewrite_declaration(source: Source, keyword: int) -> None:
-    first = keyword
-    while source[first - 1] not in ("", ";", "{", "}", ":"):
-        first -= 1
+def rewrite_declaration(source: Source, keyword: int, declared: set[tuple[int, str]]) -> None:
+    """`declared` has the extern names so far, with their scopes. Those may be declared again."""
+    first = source.start_of_statement(keyword)
     parts = list(source.outside_brackets(first))
     end = source.partner(parts[-1]) + 1
     is_extern = any(source[index] == "extern" for index in parts)
@@ -29,7 +29,12 @@ def rewrite_declaration(source: Source, keyword: int) -> None:
     source.replace(parts[0], f"typedef {source[parts[0]]}")
     for index in names:
         source.replace(index, f"simcc_{source[index]}_type")
-    source.replace(end, ";" + "".join(definition(source[index], is_extern) for index in names))
+    new = [source[index] for index in names]
+    if is_extern:
+        scope = source.start_of_scope(keyword)
+        new = [name for name in new if (scope, name) not in declared]
+        declared.update((scope, name) for name in new)
+    source.replace(end, ";" + "".join(definition(name, is_extern) for name in new))
 
 
 def drop_specifiers(source: Source, parts: list[int]) -> list[int]:

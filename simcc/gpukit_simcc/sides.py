@@ -5,7 +5,7 @@ from collections import Counter
 
 from gpukit_simcc.tokens import Source
 
-ENDS_OF_SIGNATURES = {")", "const", "noexcept", "override"}
+ENDS_OF_SIGNATURES = {")", "const", "noexcept", "override", "}"}
 
 
 def join_sides(device: Source, host: Source) -> None:
@@ -24,9 +24,15 @@ def function_bodies(source: Source) -> dict[tuple[str, int, int], tuple[int, int
     on_line: Counter[tuple[str, int]] = Counter()
     closing = -1
     for opening in source.find("{"):
-        if opening > closing and source[opening - 1] in ENDS_OF_SIGNATURES and not source.is_in_system_header(opening):
+        if opening > closing and not source.is_in_system_header(opening) and follows_signature(source, opening):
             closing = source.partner(opening)
             place = source.place(opening)
             bodies[(*place, on_line[place])] = (opening, closing)
             on_line[place] += 1
     return bodies
+
+
+def follows_signature(source: Source, opening: int) -> bool:
+    return (
+        source[opening - 1] in ENDS_OF_SIGNATURES or "->" in source.words[source.start_of_statement(opening) : opening]
+    )

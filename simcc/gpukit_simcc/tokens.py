@@ -71,6 +71,17 @@ class Source:
             yield first
             first = (self.partner(first) if self[first] in OPENERS else first) + 1
 
+    def start_of_statement(self, index: int) -> int:
+        while self[index - 1] not in ("", ";", "{", "}", ":"):
+            index -= 1
+        return index
+
+    def start_of_scope(self, index: int) -> int:
+        """The brace that encloses this token, or -1."""
+        while index >= 0 and self[index] != "{":
+            index = (self.partner(index) if self[index] == "}" else index) - 1
+        return index
+
     def is_in_system_header(self, index: int) -> bool:
         return "3" in self._marker_before(index)[3]
 

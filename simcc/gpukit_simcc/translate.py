@@ -11,9 +11,11 @@ from gpukit_simcc.options import Options
 from gpukit_simcc.shared_memory import rewrite_shared_declarations
 from gpukit_simcc.sides import join_sides
 from gpukit_simcc.tokens import Source
-from gpukit_simcc.unsupported import refuse_features, refuse_missing_header
+from gpukit_simcc.unsupported import refuse_features, refuse_missing_header, refuse_toolkits_header
 
 ROOT = Path(__file__).resolve().parent.parent
+# These are structs in the toolkit, and aliases in the simulator.
+ALIASES = re.compile(r"(u?(char|short|int|long|longlong)|float|double)[234]|__half2?|__nv_bfloat162?")
 # These come after the user's flags. More optimisation would add and move loads, which the checker would then report.
 INSTRUMENTATION = [
     *(
@@ -26,7 +28,7 @@ INSTRUMENTATION = [
         "-fno-lto",
         "-fwrapv",
     ),
-    *("-fsanitize=thread,alignment,bounds", "--param=tsan-distinguish-volatile=1"),
+    *("-fsanitize=thread,alignment,bounds,shift-exponent", "--param=tsan-distinguish-volatile=1"),
     *(
         "--param=tsan-instrument-func-entry-exit=0",
         "-fno-builtin-memcpy",
@@ -73,10 +75,12 @@ def dependency_flags(options: Options, output: str) -> list[str]:
 
 def preprocess(command: list[str]) -> str:
     run = subprocess.run(command, capture_output=True, check=False, env=os.environ | {"LANGUAGE": "en"})
+    text = os.fsdecode(run.stdout)
+    refuse_toolkits_header(text)
     refuse_missing_header(os.fsdecode(run.stderr))
     sys.stderr.buffer.write(run.stderr)
     run.check_returncode()
-    return os.fsdecode(run.stdout)
+    return text
 
 
 def rewritten(text: str) -> Source:
@@ -87,6 +91,10 @@ def rewritten(text: str) -> Source:
     for index in source.find("__noinline__"):  # it cannot be a macro, since the standard library has it as an attribute
         if source[index - 1] not in ("(", ",", "::"):
             source.replace(index, "")
+    for index in source.find("struct"):
+        if ALIASES.fullmatch(source[index + 1]) and "__syncthreads" in source.text:
+            source.replace(index, "")
+            source.replace(index + 1, "" if source[index + 2] == ";" else source[index + 1])
     return source
 
 

@@ -1,9 +1,10 @@
 """Names what simcc does not support, before the compiler buries it under other errors."""
 
 import re
+from itertools import pairwise
 
 from gpukit_simcc.errors import SimccError
-from gpukit_simcc.tokens import Source
+from gpukit_simcc.tokens import LINE_MARKER, Source
 
 # By the start of a header's or a library's name.
 LIBRARIES = {
@@ -21,6 +22,8 @@ LIBRARIES = {
     "cute/": "CUTLASS",
     "cuda/": "libcu++",
     "cuda_fp8": "cuda_fp8.h",
+    "cuComplex": "cuComplex.h",
+    "nvtx3/": "NVTX",
     "cuda_texture": "textures",
     "texture_": "textures",
 }
@@ -44,6 +47,14 @@ def refuse_library(name: str, where: str) -> None:
 def refuse_missing_header(messages: str) -> None:
     if missing := re.search(r"^(.*?:\d+):\d+: fatal error: (\S+): No such file", messages, re.MULTILINE):
         refuse_library(missing[2], missing[1])
+
+
+def refuse_toolkits_header(text: str) -> None:
+    """On a machine that has the toolkit's headers on the compiler's own path, they are not missing."""
+    for before, marker in pairwise(LINE_MARKER.finditer(text)):
+        if marker[3].startswith(" 1 3"):
+            line = int(before[1]) + text.count("\n", before.end(), marker.start()) - 1
+            refuse_library(re.sub(r".*/(include|cccl)/", "", marker[2]), f"{before[2]}:{line}")
 
 
 def refuse_features(source: Source) -> None:

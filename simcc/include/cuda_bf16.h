@@ -3,6 +3,7 @@
 #include <cuda_fp16.h>
 
 using __nv_bfloat162 = gpukit::simcc::simulator::float16_pair<gpukit::simcc::simulator::bfloat16_format>;
+using __nv_bfloat16_raw = gpukit::simcc::simulator::float16_bits<gpukit::simcc::simulator::bfloat16_format>;
 using nv_bfloat16 = __nv_bfloat16;
 using nv_bfloat162 = __nv_bfloat162;
 

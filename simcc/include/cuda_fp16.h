@@ -6,6 +6,7 @@
 
 using half = __half;
 using half2 = __half2;
+using __half_raw = gpukit::simcc::simulator::float16_bits<gpukit::simcc::simulator::half_format>;
 
 GPUKIT_FLOAT16_INTRINSICS(__half, __half2, half)
 

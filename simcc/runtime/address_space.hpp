@@ -20,7 +20,7 @@ namespace gpukit::simcc {
 
 using detail::simulator::page_bytes;
 
-enum class memory_kind : std::uint8_t { device, hosts_too, variables, freed, dynamic_shared, static_shared };
+enum class memory_kind : std::uint8_t { device, hosts_too, variables, freed, nothing, dynamic_shared, static_shared };
 
 class region {
  public:
@@ -37,17 +37,19 @@ class region {
     return kind != memory_kind::freed && first >= start && first + count <= start + bytes;
   }
 
-  /// The host writes in ways that the compiler does not see, so its memory starts with a signature, which is a NaN.
+  /// New memory holds a signature, which is a NaN in each floating-point type. It shows what the host has not written
+  /// in ways that the compiler does not see, and it goes along with a copy.
   void sign() {
     for (std::size_t offset = 0; offset < bytes; offset += sizeof signature) {
       __builtin_memcpy(start + offset, &signature, sizeof signature);
     }
   }
 
-  void mark_written(const unsigned char* first, std::size_t count) {
+  void mark(const unsigned char* first, std::size_t count, bool is_written) {
     for (std::size_t offset = first - start, last = offset + count; offset < last;) {
       const std::size_t here = std::min(8 - offset % 8, last - offset);
-      written_.get()[offset / 8] |= bits(offset, here);
+      std::uint8_t& group = written_.get()[offset / 8];
+      group = is_written ? group | bits(offset, here) : group & ~bits(offset, here);
       offset += here;
     }
   }
@@ -55,8 +57,9 @@ class region {
   /// For bytes of one aligned group of eight.
   [[nodiscard]] bool is_written(const unsigned char* first, std::size_t count) const {
     const std::size_t offset = first - start;
-    if ((bits(offset, count) & ~written_.get()[offset / 8]) == 0 || kind == memory_kind::variables) return true;
-    return kind == memory_kind::hosts_too && std::memcmp(start + offset / 8 * 8, &signature, sizeof signature) != 0;
+    if (std::memcmp(start + offset / 8 * 8, &signature, sizeof signature) == 0) return false;
+    return kind == memory_kind::variables || kind == memory_kind::hosts_too ||
+           (bits(offset, count) & ~written_.get()[offset / 8]) == 0;
   }
 
   void forget_writes() { std::fill_n(written_.get(), bytes / 8 + 1, 0); }
@@ -67,8 +70,9 @@ class region {
     kind = memory_kind::freed;
   }
 
-  /// Where an access lies that the region does not hold.
-  [[nodiscard]] std::string describe_miss(const unsigned char* first) const {
+  [[nodiscard]] std::string describe(const unsigned char* first) const {
+    if (kind == memory_kind::variables) return "in a __device__, __constant__ or __managed__ variable";
+    if (kind == memory_kind::nothing) return "far from any memory, as after an unsigned index has gone below 0";
     const char* const name = kind == memory_kind::dynamic_shared  ? "the launch's dynamic shared memory, which has "
                              : kind == memory_kind::static_shared ? "a __shared__ variable of "
                              : kind == memory_kind::freed         ? "a freed allocation of "
@@ -123,7 +127,6 @@ class address_space {
   }
 
   [[nodiscard]] bool is_reserved() const { return start_ != MAP_FAILED; }
-  [[nodiscard]] const unsigned char* start() const { return start_; }
 
   [[nodiscard]] unsigned char* dynamic_shared(int rank) const {
     return start_ + half_bytes + (3 * rank + 1) * dynamic_guard_bytes;
@@ -132,16 +135,11 @@ class address_space {
   /// Null if there is no room.
   void* allocate(std::size_t bytes, bool is_hosts_too) {
     std::size_t& used = is_hosts_too ? used_by_host_ : used_by_device_;
-    const std::size_t guard = std::clamp(whole_pages(bytes), std::size_t{1} << 18, std::size_t{1} << 26);
+    const std::size_t guard = std::clamp(whole_pages(bytes), std::size_t{1} << 20, std::size_t{1} << 26);
     if (bytes > half_bytes / 16 || used + whole_pages(bytes) + 2 * guard > half_bytes) return nullptr;
     unsigned char* const first = start_ + (is_hosts_too ? half_bytes : 0) + used + guard;
     used += whole_pages(bytes) + 2 * guard;
-    region& added = regions_.add({is_hosts_too ? memory_kind::hosts_too : memory_kind::device, first, bytes, guard});
-    if (is_hosts_too) {
-      added.sign();
-    } else {
-      std::memset(first, 0xff, bytes);
-    }
+    regions_.add({is_hosts_too ? memory_kind::hosts_too : memory_kind::device, first, bytes, guard}).sign();
     return first;
   }
 
@@ -150,7 +148,16 @@ class address_space {
     if (found != nullptr && found->start == memory && found->kind != memory_kind::variables) found->release();
   }
 
-  region* find(const unsigned char* address) { return regions_.find(address); }
+  [[nodiscard]] std::size_t offset_of(const volatile void* address) const {
+    return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(start_);
+  }
+  [[nodiscard]] bool is_devices(const volatile void* address) const { return offset_of(address) < half_bytes; }
+  [[nodiscard]] bool has(const volatile void* address) const { return offset_of(address) < 2 * half_bytes; }
+
+  region* find(const unsigned char* address) {
+    region* const found = regions_.find(address);
+    return found == nullptr && has(address) ? &nothing_ : found;
+  }
 
  private:
   unsigned char* start_ = static_cast<unsigned char*>(
@@ -158,6 +165,7 @@ class address_space {
   std::size_t used_by_device_ = 0;
   std::size_t used_by_host_ = 64 * dynamic_guard_bytes;
   region_map regions_;
+  region nothing_{memory_kind::nothing, nullptr, 0, 0};
 };
 
 }  // namespace gpukit::simcc

@@ -9,6 +9,7 @@
 #include <climits>
 #include <cstdint>
 #include <cstdio>
+#include <functional>
 #include <gpukit/simulator/observer.hpp>
 #include <string>
 #include <unordered_map>
@@ -34,6 +35,12 @@ class call_sites {
   }
 
   [[nodiscard]] std::string line_of(call_site site) const { return users_line(stacks_.at(site)); }
+
+  /// Whether the innermost call is in the user's source.
+  [[nodiscard]] bool is_users(call_site site) const {
+    const std::vector<std::string> lines = lines_of({stacks_.at(site).front()});
+    return !lines.empty() && !is_library(lines.front());
+  }
 
   /// It works without frame pointers, and in a signal handler.
   static std::string current_line() {
@@ -63,8 +70,8 @@ class call_sites {
     return std::any_of(folders.begin(), folders.end(), [&](const char* each) { return line.find(each) != line.npos; });
   }
 
-  /// The innermost line that is the user's. In a kernel of gpukit's own, the innermost of all.
-  static std::string users_line(const std::vector<const void*>& stack) {
+  /// From the innermost call outwards.
+  static std::vector<std::string> lines_of(const std::vector<const void*>& stack) {
     std::string command = "addr2line --inlines --exe=/proc/" + std::to_string(getpid()) + "/exe";
     std::array<char, PATH_MAX + 64> text{};
     for (const void* address : stack) {
@@ -80,11 +87,23 @@ class call_sites {
       }
       pclose(output);
     }
+    return lines;
+  }
+
+  /// The innermost line that is the user's, and its callers short of the launch. In a kernel of gpukit's own, the
+  /// innermost of all.
+  static std::string users_line(const std::vector<const void*>& stack) {
+    std::vector<std::string> lines = lines_of(stack);
     if (lines.empty()) return "an unknown line (the program is stripped, or addr2line is missing)";
-    const auto users = std::find_if_not(lines.begin(), lines.end(), is_library);
-    const std::string& line = users != lines.end() ? *users : lines.front();
-    const std::string here = std::string(getcwd(text.data(), text.size()) != nullptr ? text.data() : "?") + "/";
-    return line.rfind(here, 0) == 0 ? line.substr(here.size()) : line;
+    const auto users_end = std::stable_partition(lines.begin(), lines.end(), std::not_fn(is_library));
+    lines.resize(std::clamp<std::ptrdiff_t>(users_end - lines.begin() - 1, 1, 3));
+    std::array<char, PATH_MAX> folder{};
+    const std::string here = std::string(getcwd(folder.data(), folder.size()) != nullptr ? folder.data() : "?") + "/";
+    std::string text;
+    for (const std::string& line : lines) {
+      text += (text.empty() ? "" : ", called at ") + (line.rfind(here, 0) == 0 ? line.substr(here.size()) : line);
+    }
+    return text;
   }
 
   std::array<call_site, 4096> recent_{};

@@ -17,6 +17,7 @@ namespace gpukit::simcc {
 enum class actor : std::uint8_t { host, kernel, tool };
 
 inline thread_local actor current_actor = actor::host;
+inline thread_local bool is_transfer_allowed = false;
 
 class as_tool {
  public:
@@ -41,32 +42,22 @@ class checker final : public simulator::observer {
     if (current_actor == actor::kernel) {
       current_actor = actor::tool;
       page_shadow* const page = grid_->find(address, frame);
+      if (page == nullptr) grid_->check_elsewhere(address, frame);
       while (page != nullptr && grid_->check(page, address, bytes, what, frame)) {
         yield_();
         current_actor = actor::tool;
       }
       current_actor = actor::kernel;
-    } else if (current_actor == actor::host && offset_of(address) < address_space::half_bytes) {
+    } else if (current_actor == actor::host && space_.is_devices(address)) {
       refuse_host_access();
     }
   }
 
-  /// One side of a memcpy or memset. On the host, that is how the runtime's calls reach device memory.
-  void on_transfer(const void* pointer, std::size_t bytes, operation what, const void* frame) {
-    if (bytes == 0) return;
-    if (current_actor == actor::kernel) return on_access(pointer, bytes, what, frame);
-    const auto* const address = static_cast<const unsigned char*>(pointer);
-    if (current_actor != actor::host || offset_of(address) >= 2 * address_space::half_bytes) return;
-    const as_tool scope;
-    const std::scoped_lock lock(mutex_);
-    region* const memory = space_.find(address);
-    if (memory == nullptr) return;
-    if (!memory->holds(address, bytes)) {
-      end_program(text_of("copy out of bounds\n  ", call_sites::current_line(), ": ",
-                          what == operation::read ? "read" : "write", " of ", bytes, " bytes by the host\n  It lies ",
-                          memory->describe_miss(address), "."));
-    }
-    if (what == operation::write) memory->mark_written(address, bytes);
+  /// A memcpy, or without `from` a memset.
+  void on_transfer(const void* to, const void* from, std::size_t bytes, const void* frame) {
+    if (bytes == 0 || (current_actor == actor::host && std::exchange(is_transfer_allowed, false))) return;
+    if (from != nullptr) on_access(from, bytes, operation::read_whole, frame);
+    on_access(to, bytes, operation::write, frame);
   }
 
   /// For a mistake of the running thread that is no access of the instrumentation's.
@@ -86,6 +77,16 @@ class checker final : public simulator::observer {
     const as_tool scope;
     const std::scoped_lock lock(mutex_);
     space_.deallocate(memory);
+  }
+
+  [[nodiscard]] bool watches(const volatile void* address) const override { return space_.has(address); }
+
+  void allow_transfer(const void* to, const void* from, std::size_t bytes) override {
+    const as_tool scope;
+    const std::scoped_lock lock(mutex_);
+    check_transfer(static_cast<const unsigned char*>(from), bytes, access_kind::read);
+    check_transfer(static_cast<const unsigned char*>(to), bytes, access_kind::write);
+    is_transfer_allowed = true;
   }
 
   unsigned char* dynamic_shared(int rank) override { return space_.dynamic_shared(rank); }
@@ -141,7 +142,17 @@ class checker final : public simulator::observer {
   void fence(simulator::fence_scope scope) override {
     if (current_actor != actor::kernel) return;
     const as_tool fencing;
-    grid_->fence(scope);
+    grid_->order.fence(scope);
+  }
+
+  void start_conditional_atomic(const void* address) override {
+    const as_tool scope;
+    grid_->excuse_reads_of(address);
+  }
+
+  void forget_writes(const void* first, std::size_t bytes) override {
+    const as_tool scope;
+    grid_->forget_writes(static_cast<const unsigned char*>(first), bytes);
   }
 
   std::string locate(simulator::stack_place place) override {
@@ -150,8 +161,14 @@ class checker final : public simulator::observer {
   }
 
  private:
-  [[nodiscard]] std::size_t offset_of(const unsigned char* address) const {
-    return reinterpret_cast<std::uintptr_t>(address) - start_;
+  void check_transfer(const unsigned char* first, std::size_t bytes, access_kind kind) {
+    if (!space_.has(first)) return;
+    region& memory = *space_.find(first);
+    if (!memory.holds(first, bytes)) {
+      end_program(text_of("copy out of bounds\n  ", call_sites::current_line(), ": ", name_of(kind), " of ", bytes,
+                          " bytes by the host\n  It starts ", memory.describe(first), "."));
+    }
+    if (kind == access_kind::write) memory.mark(first, bytes, true);
   }
 
   [[noreturn, gnu::noinline]] static void refuse_host_access() {
@@ -162,7 +179,6 @@ class checker final : public simulator::observer {
 
   std::mutex mutex_;
   address_space space_;
-  std::uintptr_t start_ = reinterpret_cast<std::uintptr_t>(space_.start());
   call_sites sites_;
   std::optional<grid_checker> grid_;
   void (*yield_)() = nullptr;

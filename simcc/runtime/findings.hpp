@@ -28,7 +28,7 @@ struct event {
 };
 
 inline const char* name_of(access_kind kind) {
-  constexpr const char* names[] = {"read", "write", "atomic or volatile read", "atomic or volatile write"};
+  constexpr const char* names[] = {"read", "write", "atomic or volatile access", "atomic or volatile access"};
   return names[static_cast<int>(kind)];
 }
 
@@ -43,6 +43,7 @@ inline std::string line_about(const std::string& where, const std::string& what,
 
 struct race {
   const region* memory;
+  const unsigned char* address;
   event earlier;
   event later;
 
@@ -53,12 +54,11 @@ struct race {
     };
     const auto [first, second] = std::pair(earlier.made.thread, later.made.thread);
     const auto size = volume(blockDim);
-    const char* const advice =
-        first / size != second / size ? "They are in different blocks, and no fence with an atomic orders them."
-        : first % size / warpSize != second % size / warpSize
-            ? "No barrier, such as __syncthreads, stands between them."
-            : "No __syncwarp or __syncthreads stands between them. A warp's lanes need not run in step.";
-    return text_of(line(earlier), line(later), "\n  ", advice);
+    const char* const advice = first / size != second / size ? "No fence with an atomic orders these two blocks."
+                               : first % size / warpSize != second % size / warpSize
+                                   ? "No barrier stands between them."
+                                   : "No barrier stands between them, and a warp's lanes need not run in step.";
+    return text_of(line(earlier), line(later), "\n  Both lie ", memory->describe(address), ". ", advice);
   }
 };
 

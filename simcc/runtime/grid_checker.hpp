@@ -13,15 +13,17 @@
 #include <vector>
 
 #include "findings.hpp"
+#include "host_pointers.hpp"
 #include "ordering.hpp"
 #include "shadow.hpp"
 
 namespace gpukit::simcc {
 
 /// What the instrumentation reports. An update is an atomic that reads and writes. So is an exchange, but it may be a
-/// location's first write.
+/// location's first write. What is read whole may be a struct, with padding.
 enum class operation : std::uint8_t {
   read,
+  read_whole,
   write,
   volatile_read,
   volatile_write,
@@ -34,7 +36,8 @@ enum class operation : std::uint8_t {
 class grid_checker {
  public:
   grid_checker(address_space& space, call_sites& sites, const simulator::observed_grid& grid)
-      : grid_(grid), sites_(sites), shadow_(space, grid) {
+      : grid_(grid), sites_(sites), shadow_(space, grid), host_pointers_(space) {
+    host_pointers_.look_into(grid.arguments.start, grid.arguments.bytes);
     order.start_grid(grid.cluster_size);
   }
 
@@ -47,27 +50,45 @@ class grid_checker {
   void enter_thread(int rank, int thread, const void* stack_top) {
     rank_ = rank;
     stack_top_ = stack_top;
-    has_just_fenced_ = false;
+    recent_reads_ = {};
     order.enter(rank, thread);
   }
 
-  void fence(simulator::fence_scope scope) {
-    has_just_fenced_ = true;
-    order.fence(scope);
+  /// A plain read that prepares such an atomic, as before a loop of atomicCAS, may race with other atomics.
+  void excuse_reads_of(const void* address) {
+    for (const auto& [read, site] : recent_reads_) {
+      if (read == address) excused_reads_.insert(site);
+    }
+  }
+
+  void forget_writes(const unsigned char* first, std::size_t bytes) {
+    if (page_shadow* const page = shadow_.find(first, rank_)) page->owner.mark(first, bytes, false);
+  }
+
+  /// For an address that `find` does not know.
+  void check_elsewhere(const unsigned char* address, const void* frame) {
+    if (!host_pointers_.has(address)) return;
+    const call_site site = sites_.note({frame, stack_top_});
+    if (is_on_stack(address, frame) || grid_.is_mapped(address) || !sites_.is_users(site))
+      return host_pointers_.drop(address);
+    fail("access to host memory", "access", site,
+         "The pointer came in a struct or a table, and is not to device memory.");
   }
 
   /// Null for the thread's own stack, and for the simulator's memory.
   page_shadow* find(const unsigned char* address, const void* frame) {
-    return address >= frame && address < stack_top_ ? nullptr : shadow_.find(address, rank_);
+    return is_on_stack(address, frame) ? nullptr : shadow_.find(address, rank_);
   }
 
   /// `page` is that of the first byte. Returns whether the thread seems to be waiting for another.
   bool check(page_shadow* page, unsigned char* address, std::size_t bytes, operation what, const void* frame) {
     region& memory = page->owner;
-    const event now{{order.thread(), order.time(), sites_.note({frame, stack_top_})}, kind_of(what, memory)};
+    const access_kind kind = kind_of(what, memory);
+    const std::uint32_t time = is_atomic(kind) && order.fenced_time() > 0 ? order.fenced_time() : order.time();
+    const event now{{order.thread(), time, sites_.note({frame, stack_top_})}, kind};
     if (!memory.holds(address, bytes)) {
       fail("access out of bounds", text_of(name_of(now.kind), " of ", bytes, " bytes"), now.made.site,
-           text_of("It lies ", memory.describe_miss(address), "."));
+           text_of("It lies ", memory.describe(address), "."));
     }
     if (is_write(now.kind)) settle_writes();
     const bool reads = !is_write(now.kind) || what == operation::update;
@@ -80,24 +101,28 @@ class grid_checker {
       done += count;
     }
 
-    if (reads && grid_.is_users_kernel) check_if_written(memory, address, bytes, now);
-    if (is_write(now.kind)) memory.mark_written(address, bytes);
+    if (reads && grid_.is_users_kernel) check_if_written(memory, address, bytes, what, now);
+    if (is_write(now.kind)) memory.mark(address, bytes, true);
     if (now.kind == access_kind::atomic_write) order.write_atomically(address, !memory.is_shared());
-    if (now.kind == access_kind::write) has_just_fenced_ = false;
+    if (now.kind == access_kind::write) order.fenced_time() = 0;
+    if (now.kind == access_kind::read) {
+      recent_reads_[reads_++ % recent_reads_.size()] = {address, now.made.site};
+      if (bytes == sizeof(void*) && !memory.is_shared()) host_pointers_.look_into(address, bytes);
+    }
     return is_spinning(address, bytes, now);
   }
 
   /// Two threads may store the same value. A store is announced before it is made, so its value is known only now.
   void settle_writes() {
     for (const overwrite& each : overwrites_) {
-      if (std::memcmp(each.address, each.before.data(), each.bytes) != 0) report(each.conflict);
+      if (std::memcmp(each.conflict.address, each.before.data(), each.bytes) != 0) report(each.conflict);
     }
     overwrites_.clear();
   }
 
   void end() {
     for (const auto& [site, found] : reads_beside_atomics_) {
-      if (feeding_atomics_.count(site) == 0) report(found);
+      if (excused_reads_.count(site) == 0) report(found);
     }
     if (unwritten_) report_unwritten();
   }
@@ -115,27 +140,38 @@ class grid_checker {
  private:
   struct overwrite {
     race conflict;
-    const unsigned char* address;
     std::size_t bytes;
     std::array<unsigned char, 16> before;
   };
 
   struct unwritten_read {
     const region* memory;
+    const unsigned char* address;
     event read;
     std::int64_t accesses_since = 0;
   };
 
+  struct poll {
+    const unsigned char* address = nullptr;
+    std::uint64_t value = 0;
+    std::int64_t repeats = 0;
+  };
+
+  [[nodiscard]] bool is_on_stack(const void* address, const void* frame) const {
+    return address >= frame && address < stack_top_;
+  }
+
   /// CUDA counts volatile accesses as atomic. But in shared memory they mostly stand for a missing barrier, so there a
   /// write counts only if it follows a fence, as that of a flag does.
-  [[nodiscard]] access_kind kind_of(operation what, const region& memory) const {
+  [[nodiscard]] access_kind kind_of(operation what, const region& memory) {
     switch (what) {
-      case operation::read: return access_kind::read;
+      case operation::read:
+      case operation::read_whole: return access_kind::read;
       case operation::write: return access_kind::write;
       case operation::volatile_read:
       case operation::atomic_load: return access_kind::atomic_read;
       case operation::volatile_write:
-        return memory.is_shared() && !has_just_fenced_ ? access_kind::write : access_kind::atomic_write;
+        return memory.is_shared() && order.fenced_time() == 0 ? access_kind::write : access_kind::atomic_write;
       default: return access_kind::atomic_write;
     }
   }
@@ -147,13 +183,8 @@ class grid_checker {
       const auto compare = [&](access_kind kind) {
         for (int slot = 0; slot < page_shadow::kept(kind); ++slot) {
           const access* const earlier = page.find(kind, slot, offset + byte);
-          if (earlier == nullptr) continue;
-          if (!order.follows(earlier->thread, earlier->time, is_write(kind))) {
-            conflict({&page.owner, {*earlier, kind}, now}, address + byte, page.cell_bytes());
-          } else if (kind == access_kind::read && is_atomic(now.kind) && earlier->thread == now.made.thread &&
-                     earlier->time == now.made.time) {
-            feeding_atomics_.insert(earlier->site);
-          }
+          if (earlier == nullptr || order.follows(earlier->thread, earlier->time, is_write(kind))) continue;
+          conflict({&page.owner, address + byte, {*earlier, kind}, now}, page.cell_bytes());
         }
       };
       compare(access_kind::write);
@@ -179,10 +210,10 @@ class grid_checker {
     page.keep(now.kind, 0, offset, now.made);
   }
 
-  [[gnu::noinline]] void conflict(const race& found, const unsigned char* address, std::size_t bytes) {
+  [[gnu::noinline]] void conflict(const race& found, std::size_t bytes) {
     const auto [earlier, later] = std::pair(found.earlier.kind, found.later.kind);
     if (earlier == access_kind::write && later == access_kind::write) {
-      std::memcpy(overwrites_.emplace_back(overwrite{found, address, bytes, {}}).before.data(), address, bytes);
+      std::memcpy(overwrites_.emplace_back(overwrite{found, bytes, {}}).before.data(), found.address, bytes);
     } else if (earlier == access_kind::read && is_atomic(later)) {
       reads_beside_atomics_.try_emplace(found.earlier.made.site, found);
     } else if (later == access_kind::read && is_atomic(earlier)) {
@@ -192,32 +223,34 @@ class grid_checker {
     }
   }
 
-  /// The write may be yet to come, and then this is a race. So the thread goes on for a while, with zeros. Anything
-  /// wider than a number may have padding, but not in its first byte.
-  void check_if_written(region& memory, unsigned char* address, std::size_t bytes, const event& now) {
+  /// The write may be yet to come, and then this is a race. So the thread goes on for a while, with zeros. A struct
+  /// may have padding, but not in its first byte.
+  void check_if_written(region& memory, unsigned char* address, std::size_t bytes, operation what, const event& now) {
     constexpr std::int64_t patience = 50'000'000;
     if (unwritten_ && ++unwritten_->accesses_since > patience) report_unwritten();
-    const bool is_number =
-        bytes <= 8 && (reinterpret_cast<std::uintptr_t>(address) & (bytes - 1)) == 0 && (bytes & (bytes - 1)) == 0;
+    const bool is_number = what != operation::read_whole && reinterpret_cast<std::uintptr_t>(address) % 8 + bytes <= 8;
     if (memory.is_written(address, is_number ? bytes : 1)) return;
-    if (!unwritten_) unwritten_ = {&memory, now};
+    if (!unwritten_) unwritten_ = {&memory, address, now};
     std::memset(address, 0, bytes);
   }
 
+  /// Atomic and plain accesses are counted apart, since a loop that waits may make both. A plain one has other reasons
+  /// to repeat, so it takes longer to count as a wait.
   bool is_spinning(const unsigned char* address, std::size_t bytes, const event& now) {
-    constexpr std::int64_t patience = 20'000'000;
-    if (now.kind == access_kind::write) repeats_ = 0;
-    if (!is_atomic(now.kind) || bytes > sizeof polled_value_) return false;
+    if (now.kind == access_kind::write) polls_ = {};
+    poll& last = polls_[int{is_atomic(now.kind)}];
+    if (address != last.address || bytes > sizeof last.value) {
+      last = {address};
+      return false;
+    }
     std::uint64_t value = 0;
     std::memcpy(&value, address, bytes);
-    repeats_ = address == polled_ && value == polled_value_ ? repeats_ + 1 : 0;
-    polled_ = address;
-    polled_value_ = value;
-    if (repeats_ > patience) {
+    last = {address, value, value == last.value ? last.repeats + 1 : 0};
+    if (last.repeats > (is_atomic(now.kind) ? 20'000'000 : 300'000'000)) {
       fail("endless wait", name_of(now.kind), now.made.site,
            "The value does not change. Blocks run one at a time here, so a grid-wide sync is not supported.");
     }
-    return repeats_ % 64 == 63;
+    return last.repeats % 256 == 255;
   }
 
   [[nodiscard]] std::string in_kernel() const {
@@ -233,26 +266,25 @@ class grid_checker {
     const auto [made, kind] = unwritten_->read;
     const auto beside = reads_beside_atomics_.find(made.site);
     if (beside != reads_beside_atomics_.end()) report(beside->second);
-    end_program(text_of(
-        "read of ", name_of(*unwritten_->memory), " that nothing wrote", in_kernel(),
-        line_about(sites_.line_of(made.site), is_atomic(kind) ? "atomic or volatile access" : "read", made.thread)));
+    end_program(text_of("read of ", name_of(*unwritten_->memory), " that nothing wrote", in_kernel(),
+                        line_about(sites_.line_of(made.site), name_of(kind), made.thread), "\n  It lies ",
+                        unwritten_->memory->describe(unwritten_->address), "."));
   }
 
   simulator::observed_grid grid_;
   call_sites& sites_;
   grid_shadow shadow_;
+  host_pointers host_pointers_;
   int rank_ = 0;
   const void* stack_top_ = nullptr;
-  bool has_just_fenced_ = false;
   std::vector<overwrite> overwrites_;
   std::optional<unwritten_read> unwritten_;
-  // A plain read that only prepares an atomic on its location, as before a loop of atomicCAS, may race with other
-  // atomics. That shows only afterwards, so such races wait here by the site of the read.
+  std::array<poll, 2> polls_{};
+  // Whether a read is excused shows only afterwards, so its races with atomics wait for the end of the grid.
   std::map<call_site, race> reads_beside_atomics_;
-  std::unordered_set<call_site> feeding_atomics_;
-  const unsigned char* polled_ = nullptr;
-  std::uint64_t polled_value_ = 0;
-  std::int64_t repeats_ = 0;
+  std::unordered_set<call_site> excused_reads_;
+  std::array<std::pair<const void*, call_site>, 4> recent_reads_{};
+  std::size_t reads_ = 0;
 };
 
 }  // namespace gpukit::simcc

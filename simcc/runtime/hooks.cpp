@@ -1,6 +1,6 @@
 // The functions that the compiler's instrumentation calls. The program is compiled for ThreadSanitizer and for UBSan's
-// checks of alignment and bounds, and linked with this file in place of their libraries. ThreadSanitizer's own library
-// tells only 256 threads apart and forgets accesses, so it would miss races in a grid.
+// checks of alignment, bounds and shifts, and linked with this file in place of their libraries. ThreadSanitizer's own
+// library tells only 256 threads apart and forgets accesses, so it would miss races in a grid.
 #include <csignal>
 #include <cstddef>
 #include <cstdint>
@@ -118,7 +118,7 @@ GPUKIT_ATOMIC_HOOKS(16)
 GPUKIT_ATOMIC_HOOKS(32)
 GPUKIT_ATOMIC_HOOKS(64)
 
-void __tsan_read_range(void* address, std::size_t bytes) { GPUKIT_ACCESS(address, bytes, read); }
+void __tsan_read_range(void* address, std::size_t bytes) { GPUKIT_ACCESS(address, bytes, read_whole); }
 void __tsan_write_range(void* address, std::size_t bytes) { GPUKIT_ACCESS(address, bytes, write); }
 void __tsan_vptr_update(void* address) { GPUKIT_ACCESS(address, sizeof(void*), write); }
 void __tsan_atomic_thread_fence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
@@ -136,24 +136,29 @@ void __ubsan_handle_out_of_bounds(const ubsan_mistake* mistake, std::uintptr_t i
                         ", in an array of type ", static_cast<const char*>(mistake->type->name), ".");
 }
 
-// The linker sends the program's calls of these four here.
+void __ubsan_handle_shift_out_of_bounds(const ubsan_mistake* mistake, std::uintptr_t /*value*/, std::uintptr_t count) {
+  if (current_actor != actor::kernel) return;
+  checker->blame_thread("undefined shift", "shift", "A value of type ", static_cast<const char*>(mistake->type->name),
+                        " is shifted by ", static_cast<int>(count),
+                        ", which a CPU and a GPU answer differently. A warp has ", gpukit::simcc::simulator::warpSize,
+                        " lanes.");
+}
+
+// The linker sends the program's calls of memcpy, memmove, memset and assert here.
 
 void* __real_memmove(void* to, const void* from, std::size_t bytes);
 void* __real_memset(void* to, int value, std::size_t bytes);
 [[noreturn]] void __real___assert_fail(const char* claim, const char* file, unsigned line, const char* function);
 
 void* __wrap_memmove(void* to, const void* from, std::size_t bytes) {
-  if (checker != nullptr) {
-    checker->on_transfer(from, bytes, operation::read, __builtin_frame_address(0));
-    checker->on_transfer(to, bytes, operation::write, __builtin_frame_address(0));
-  }
+  if (checker != nullptr) checker->on_transfer(to, from, bytes, __builtin_frame_address(0));
   return __real_memmove(to, from, bytes);
 }
 
 [[gnu::alias("__wrap_memmove")]] void* __wrap_memcpy(void* to, const void* from, std::size_t bytes);
 
 void* __wrap_memset(void* to, int value, std::size_t bytes) {
-  if (checker != nullptr) checker->on_transfer(to, bytes, operation::write, __builtin_frame_address(0));
+  if (checker != nullptr) checker->on_transfer(to, nullptr, bytes, __builtin_frame_address(0));
   return __real_memset(to, value, bytes);
 }
 

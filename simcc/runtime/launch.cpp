@@ -22,7 +22,7 @@ std::size_t allow_shared_bytes(const void* kernel, std::size_t bytes) {
 }
 
 cudaError_t run_threads(const launch_site& site, const configuration& config, const std::function<void()>& thread,
-                        std::initializer_list<const volatile void*> pointers) {
+                        simulator::memory_span arguments, std::vector<const volatile void*> pointers) {
   if (is_in_kernel()) block().fail("a launch from a kernel (dynamic parallelism) is not supported");
   const auto name = [&] { return site.name != nullptr ? site.name : simulator::kernel_name(site.kernel); };
   const device_properties device = current_properties();
@@ -36,10 +36,13 @@ cudaError_t run_threads(const launch_site& site, const configuration& config, co
   }
   if (const std::size_t bytes = __stop_gpukit_managed - __start_gpukit_managed)
     heap().map(__start_gpukit_managed, bytes);
+  for (const volatile void*& pointer : pointers) {  // one beside an allocation is checked when it is used
+    if (simulator::the_observer->watches(pointer) && !heap().owner_of(pointer)) pointer = nullptr;
+  }
   std::string failure = api::stray_argument(pointers);
   if (failure.empty()) {
     failure = simulator::run_grid({thread, config.grid, config.block, config.shared_bytes, device.warp_size,
-                                   device.compute_capability, 1, false, true, name});
+                                   device.compute_capability, 1, false, true, name, arguments});
   }
   if (failure.empty()) return cudaSuccess;
   std::fflush(nullptr);

@@ -38,6 +38,10 @@ class ordering {
   [[nodiscard]] std::uint32_t thread() const { return first_ + current_; }
   [[nodiscard]] std::uint32_t time() const { return threads_[current_].time; }
 
+  /// The time that the thread's last fence ended, or 0 if it has made a plain write since. An atomic that follows the
+  /// fence counts as part of that time, since a thread that sees the atomic knows that it has happened.
+  [[nodiscard]] std::uint32_t& fenced_time() { return threads_[current_].fenced_time; }
+
   /// Whether that thread's access at that time is ordered before what the running thread does now.
   [[nodiscard]] bool follows(std::uint32_t other, std::uint32_t time, bool is_write) const {
     if (other == thread()) return true;
@@ -67,6 +71,7 @@ class ordering {
   void acquire(const void* key) { acquire(in_cluster_, key); }
 
   void fence(simulator::fence_scope scope) {
+    fenced_time() = time();
     knowledge known = end_time();
     known.fenced_for_block = known.seen;
     if (scope == simulator::fence_scope::device) known.fenced_for_device = known.seen;
@@ -102,6 +107,7 @@ class ordering {
   struct thread_state {
     std::shared_ptr<const knowledge> knows;
     std::uint32_t time = 1;
+    std::uint32_t fenced_time = 0;
   };
 
   using releases = std::unordered_map<const void*, knowledge>;
@@ -141,7 +147,7 @@ class ordering {
     std::shared_ptr<const knowledge> joined;
     for_members([&](std::uint32_t /*index*/, thread_state& each) {
       if (each.knows != joined) known->join(*(joined = each.knows));
-      each = {known, time + 1};
+      each = {known, time + 1, each.fenced_time};
     });
   }
 

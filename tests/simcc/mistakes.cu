@@ -1,6 +1,7 @@
 // Kernels with one mistake each; the argument chooses one. A comment that starts with `at` names the mistakes whose
 // reports must have its line.
 #include <cooperative_groups.h>
+#include <cuda_pipeline.h>
 #include <mma.h>
 
 #include <cassert>
@@ -86,8 +87,43 @@ __global__ void local_at(int* data, int index) {
 
 __global__ void table_at(int index) { table[index] = 1; }  // at past_variable
 
+__global__ void difference(int* data) { data[1] = data[threadIdx.x - 1]; }  // at unsigned_index
+
+struct row {
+  int length;
+  int* values;
+};
+__global__ void clear(row given) { given.values[threadIdx.x] = 0; }      // at host_pointer_in_struct
+__global__ void clear_first(int** table) { table[0][threadIdx.x] = 0; }  // at host_pointer_in_table
+
+__global__ void append(int* data) {
+  const int place = data[0];  // at read_before_add
+  atomicAdd(data, 1);         // at read_before_add
+  data[1 + threadIdx.x] = place;
+}
+
+__global__ void wait_plainly(int* data) {
+  if (threadIdx.x == 32) *data = 1;         // at plain_flag
+  while (threadIdx.x == 0 && *data == 0) {  // at plain_flag
+  }
+}
+
+__global__ void copy_without_wait(int* data) {
+  __shared__ int staged[32];
+  __pipeline_memcpy_async(&staged[threadIdx.x], &data[threadIdx.x], sizeof(int));
+  data[threadIdx.x] = staged[threadIdx.x];  // at no_wait_for_copy
+}
+
+__global__ void shuffle_from_ended_lane(int* data) {
+  if (threadIdx.x < 20) data[threadIdx.x] = __shfl_down_sync(0xffffffff, 1, 16);  // at ended_lane
+}
+
+__global__ void lanes_before(unsigned* data) {
+  data[threadIdx.x] = (1U << threadIdx.x % warpSize) - 1;
+}  // at shift_on_64_lanes
+
 __global__ void load_vector(int* data) { data[0] = int4(*reinterpret_cast<int4*>(data + 2)).x; }  // at misaligned
-__global__ void load(int* data) { data[0] = data[2]; }  // at unwritten_global unwritten_managed
+__global__ void load(int* data) { data[0] = data[2]; }  // at unwritten_global unwritten_managed unwritten_copy
 
 __global__ void count_in_shared(int* data) {
   __shared__ int count;
@@ -150,23 +186,22 @@ int main(int /*count*/, char** arguments) {
   if (name == "between_blocks") gpukit::launch(by_block, {2, 32}, data);
   if (name == "no_fence" || name == "block_fence") hand_over<<<2, 1>>>(data, name == "block_fence");
   if (name == "read_beside_atomics") count_and_read<<<1, 64>>>(data);
+  if (name == "read_before_add") append<<<1, 2>>>(data);
+  if (name == "plain_flag") wait_plainly<<<1, 64>>>(data);
   if (name == "other_width") overlapping_widths<<<1, 2>>>(data);
 
   if (name == "past_the_end") store_at<<<1, 1>>>(data, 64);
   if (name == "before_the_start") store_at<<<1, 1>>>(data, -1);
-  if (name == "freed") {
-    struct holder {
-      int* data;
-      operator int*() const { return data; }
-    } held{data};
-    cudaFree(data);
-    store_at<<<1, 1>>>(held, 0);
-  }
+  if (name == "freed") cudaFree(data), store_at<<<1, 1>>>(data, 0);
   if (name == "null") store_at<<<1, 1>>>(nullptr, 3);
   if (name == "past_shared") shared_at<<<1, 1>>>(1024);
   if (name == "past_dynamic") dynamic_at<<<1, 1, 16>>>(4);
   if (name == "past_local") local_at<<<1, 1>>>(data, 4);
   if (name == "past_variable") table_at<<<1, 1>>>(8);
+  if (name == "unsigned_index") difference<<<1, 1>>>(data);
+  if (name == "host_pointer_in_struct") clear<<<1, 4>>>(row{4, new int[4]});
+  if (name == "host_pointer_in_table") clear_first<<<1, 4>>>(new (managed) int*(new int[4]));
+  if (name == "host_memcpy") memcpy(managed, data, 16);  // at host_memcpy
   if (name == "misaligned") load_vector<<<1, 1>>>(data);
   if (name == "host_pointer") store_at<<<1, 1>>>(new int, 0);                      // at host_pointer
   if (name == "host_access") data[0] = 1;                                          // at host_access
@@ -177,6 +212,11 @@ int main(int /*count*/, char** arguments) {
   if (name == "unwritten_atomic") count_in_shared<<<2, 1>>>(data);
   if (name == "unwritten_wmma") load_fragment<<<1, 32>>>();
 
+  if (name == "unwritten_copy") cudaMemcpy(data, unwritten + 8, 64, cudaMemcpyDeviceToDevice), load<<<1, 1>>>(data);
+  if (name == "no_wait_for_copy") copy_without_wait<<<1, 32>>>(data);
+
+  if (name == "ended_lane") shuffle_from_ended_lane<<<1, 32>>>(data);
+  if (name == "shift_on_64_lanes") lanes_before<<<1, 64>>>(reinterpret_cast<unsigned*>(data));
   if (name == "divergent_barrier") skip_barrier<<<1, 64>>>();
   if (name == "wrong_mask") shuffle<<<1, 32>>>(data, 0xffff);
   if (name == "absent_lane") absent_lane<<<1, 32>>>();

@@ -39,21 +39,26 @@ def test_several_files_build_with_nvccs_flags(simcc, tmp_path):
     (tmp_path / "count.c").write_text("int count(int class) { return 3 + class; }\n")
     (tmp_path / "main.cpp").write_text(
         '#include <cuda_runtime.h>\nextern "C" int count(int);\nvoid run(int*, int);\n'
-        'int main(int words, char**) {\n'
+        "int main(int words, char**) {\n"
         '  int* to; cudaMallocManaged(&to, 16); run(to, count(words)); printf("%d", to[3]); }'
     )
     flags = ["-O3", "-std=c++14", "-gencode", "arch=compute_80,code=sm_80", "-lineinfo", "-Xcompiler", "-Wall,-Wextra"]
-    compiled = simcc(*flags, "-I", "my headers", "-DVALUE=7", "-dc", "-MD", "kernels.cu")
+    compiled = simcc(*flags, "-I", "my headers", "-DVALUE=SEVEN,SEVEN=7", "-dc", "-MD", "kernels.cu")
     assert (compiled.returncode, compiled.stderr) == (0, "")
     assert (tmp_path / "kernels.d").read_text().startswith("kernels.o:")
-    linked = simcc("--use_fast_math", "main.cpp", "count.c", "kernels.o", "-lcudart", "-lm", "-o", "app", "-run")
+    assert simcc("-dlink", "kernels.o", "-o", "link.o").returncode == 0
+    linked = simcc(
+        "--use_fast_math", "main.cpp", "count.c", "kernels.o", "link.o", "-lcudart", "-lm", "-o", "app", "-run"
+    )
     assert (linked.returncode, linked.stdout, linked.stderr) == (0, "7", "")
     overrun = subprocess.run(["./app", "more"], cwd=tmp_path, capture_output=True, text=True)
     assert "\n  my headers/fill.cuh:2: write of 4 bytes by block (0, 0, 0), thread (4, 0, 0)" in overrun.stderr
 
 
 def test_the_installed_package_has_the_function(prefix, tmp_path):
-    (tmp_path / "app.cu").write_text('__global__ void say() { printf("%d", warpSize); }\nint main() { say<<<1, 1>>>(); }')
+    (tmp_path / "app.cu").write_text(
+        '__global__ void say() { printf("%d", warpSize); }\nint main() { say<<<1, 1>>>(); }'
+    )
     (tmp_path / "CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.22)\nproject(user CXX)\nfind_package(gpukit REQUIRED)\n"
         "add_executable(app app.cu)\ngpukit_simcc(app VENDOR iluvatar)\n"

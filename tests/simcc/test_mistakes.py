@@ -9,17 +9,26 @@ import pytest
 
 HERE = Path(__file__).parent
 REPORTS = {
-    "later_thread_writes": r"race on shared memory.*neighbours.*read by .*\(20, 0, 0\).*write by .*\(40, 0, 0\)",
-    "earlier_thread_writes": r"race on shared memory.*write by .*\(40, 0, 0\).*read by .*\(60, 0, 0\).*__syncwarp",
+    "later_thread_writes": r"race on shared memory.*neighbours.*read by .*\(20, 0, 0\).*called at.*\(40, 0, 0\)",
+    "earlier_thread_writes": r"race on shared memory.*write by .*\(40, 0, 0\).*read by .*\(60, 0, 0\).*in step",
     "hidden_reader": r"race on shared memory.*read by .*\(3, 0, 0\).*write by .*\(63, 0, 0\)",
     "volatile_warp": "race on shared memory.*need not run in step",
     "shuffle_is_no_barrier": "race on shared memory",
     "global_race": "race on global memory",
-    "variable_race": r"race on global memory.*block \(0, 0, 0\).*block \(1, 0, 0\).*different blocks",
+    "variable_race": r"race on global memory.*block \(0, 0, 0\).*block \(1, 0, 0\).*two blocks",
     "between_blocks": "race on global memory in kernel by_block.*write by.*write by",
-    "no_fence": "race on global memory.*no fence",
-    "block_fence": "race on global memory.*no fence",
+    "no_fence": "race on global memory.*No fence",
+    "block_fence": "race on global memory.*No fence",
     "read_beside_atomics": "race on global memory.*read by.*atomic",
+    "read_before_add": "race on global memory.*at byte 0 of an allocation",
+    "plain_flag": "race on global memory",
+    "unsigned_index": "out of bounds.*unsigned index",
+    "host_pointer_in_struct": "access to host memory",
+    "host_pointer_in_table": "access to host memory",
+    "host_memcpy": "the host touches device memory",
+    "unwritten_copy": "read of global memory that nothing wrote",
+    "no_wait_for_copy": "read of shared memory that nothing wrote",
+    "ended_lane": "reads lane 20, which is in its mask",
     "other_width": "race on global memory",
     "past_the_end": "out of bounds.*write of 4 bytes.*at byte 256 of an allocation of 256 bytes",
     "before_the_start": "out of bounds.*at byte -4 of",
@@ -43,7 +52,11 @@ REPORTS = {
     "assertion": r"failed assertion.*thread \(5, 0, 0\).*threadIdx.x != 5",
     "grid_barrier": "endless wait.*grid-wide sync",
 }
-ON_64_LANES = {"half_of_64_lanes": "a 32-bit mask covers half", "ballot_of_64_lanes": "cut to 32 bits"}
+ON_64_LANES = {
+    "half_of_64_lanes": "a 32-bit mask covers half",
+    "ballot_of_64_lanes": "cut to 32 bits",
+    "shift_on_64_lanes": "shifted by 32.*64 lanes",
+}
 
 
 def check_report(result, file, mistake, pattern):

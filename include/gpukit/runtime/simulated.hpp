@@ -147,11 +147,15 @@ inline status get_mapped_address(void** on_device, void* on_host) {
 }
 inline status register_host_memory(void* /*memory*/, std::size_t /*bytes*/) { return success; }
 inline status copy_bytes(void* to, const void* from, std::size_t bytes, stream_handle /*stream*/) {
-  if (bytes > 0) std::memcpy(to, from, bytes);
+  if (bytes == 0) return success;
+  simulator::observe<&simulator::observer::allow_transfer>(to, from, bytes);
+  std::memcpy(to, from, bytes);
   return success;
 }
 inline status set_bytes(void* to, int value, std::size_t bytes, stream_handle /*stream*/) {
-  if (bytes > 0) std::memset(to, value, bytes);
+  if (bytes == 0) return success;
+  simulator::observe<&simulator::observer::allow_transfer>(to, nullptr, bytes);
+  std::memset(to, value, bytes);
   return success;
 }
 

@@ -6,10 +6,10 @@
 #include <gpukit/matrix/view.hpp>
 #include <gpukit/runtime/backend.hpp>
 #include <gpukit/simulator/symbols.hpp>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 namespace gpukit::detail {
 inline namespace GPUKIT_RUNTIME {
@@ -56,7 +56,7 @@ const volatile void* address_in(const matrix_view<T, Layout>& view) {
 }
 
 /// Which of a kernel's arguments the current device cannot address, or nothing.
-inline std::string stray_argument(std::initializer_list<const volatile void*> addresses) {
+inline std::string stray_argument(const std::vector<const volatile void*>& addresses) {
   simulator::device_heap& heap = simulator::device_heap::instance();
   int number = 0;
   for (const volatile void* address : addresses) {

@@ -24,6 +24,12 @@ T update_atomically(T* address, const Change& change) {
   return old;
 }
 
+template <class T, class Change>
+T update_conditionally(T* address, const Change& change) {
+  if (running_block != nullptr) observe<&observer::start_conditional_atomic>(address);
+  return simulator::update_atomically(address, change);
+}
+
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): CUDA's spelling
 namespace cuda_words {
 
@@ -44,19 +50,19 @@ T atomicExch(T* address, operand<T> value) {
 }
 template <class T>
 T atomicMin(T* address, operand<T> value) {
-  return update_atomically(address, [&](T old) { return std::min(old, value); });
+  return update_conditionally(address, [&](T old) { return std::min(old, value); });
 }
 template <class T>
 T atomicMax(T* address, operand<T> value) {
-  return update_atomically(address, [&](T old) { return std::max(old, value); });
+  return update_conditionally(address, [&](T old) { return std::max(old, value); });
 }
 template <class T>
 T atomicAnd(T* address, operand<T> value) {
-  return update_atomically(address, [&](T old) { return old & value; });
+  return update_conditionally(address, [&](T old) { return old & value; });
 }
 template <class T>
 T atomicOr(T* address, operand<T> value) {
-  return update_atomically(address, [&](T old) { return old | value; });
+  return update_conditionally(address, [&](T old) { return old | value; });
 }
 template <class T>
 T atomicXor(T* address, operand<T> value) {
@@ -64,7 +70,7 @@ T atomicXor(T* address, operand<T> value) {
 }
 template <class T>
 T atomicCAS(T* address, operand<T> expected, operand<T> value) {
-  return update_atomically(address, [&](T old) { return old == expected ? value : old; });
+  return update_conditionally(address, [&](T old) { return old == expected ? value : old; });
 }
 inline unsigned atomicInc(unsigned* address, unsigned last) {
   return update_atomically(address, [&](unsigned old) { return old >= last ? 0 : old + 1; });

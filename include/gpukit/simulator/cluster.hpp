@@ -40,6 +40,7 @@ struct grid_launch {
   bool is_dependent;
   bool is_users_kernel;
   std::function<std::string()> name;
+  memory_span arguments = {};
 };
 
 class cluster_scheduler {
@@ -176,8 +177,10 @@ inline std::string run_grid(const grid_launch& launch) {
   warpSize = launch.warp_size;
   cluster_scheduler scheduler(launch);
   running_cluster = &scheduler;
-  observe<&observer::start_grid>(observed_grid{launch.name, launch.cluster_size, launch.is_users_kernel,
-                                               scheduler.block(0).memory().pieces(), [] { running_block->yield(); }});
+  observe<&observer::start_grid>(
+      observed_grid{launch.name, launch.cluster_size, launch.is_users_kernel, scheduler.block(0).memory().pieces(),
+                    launch.arguments, [] { running_block->yield(); },
+                    [](const void* address) { return device_heap::instance().owner_of(address).has_value(); }});
   std::string failure;
   for (const std::int64_t number : in_current_order(volume(launch.grid) / launch.cluster_size)) {
     failure = scheduler.run(number);

@@ -36,7 +36,12 @@ T shuffle_in_group(mask_argument mask, T value, int source, int width) {
   }
   const int lane = running_block->lane();
   const int first = lane / width * width;
-  return simulator::shuffle(value, first + source >= 0 && source < width ? first + source : lane, mask.checked());
+  const int from = first + source >= 0 && source < width ? first + source : lane;
+  const T received = simulator::shuffle(value, from, mask.checked());
+  if (the_observer != nullptr && ((mask.checked() & ~running_block->lanes_that_met()) >> from & 1) != 0) {
+    running_block->fail("the shuffle reads lane ", from, ", which is in its mask but has ended or does not exist");
+  }
+  return received;
 }
 
 inline int place_in_group(int width) { return running_block->lane() & (width - 1); }

@@ -2,12 +2,24 @@
 #pragma once
 
 #include <gpukit/compat/visibility.hpp>
+#include <type_traits>
 
 namespace gpukit::detail::simulator {
+
+template <class T, int Count>
+struct components;
 
 struct dim3 {
   unsigned x, y, z;
   constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
+
+  // Under simcc that is uint3, which is the toolkit's type for threadIdx and blockIdx.
+  template <class T>
+  constexpr dim3(const components<T, 3>& other) : dim3(other.x, other.y, other.z) {}
+  template <class Vector, std::enable_if_t<std::is_same_v<Vector, components<unsigned, 3>>, int> = 0>
+  constexpr operator Vector() const {
+    return {x, y, z};
+  }
 };
 
 // NOLINTBEGIN(readability-identifier-naming): CUDA's spelling

@@ -116,12 +116,13 @@ class fiber {
     // Each fiber has its own floating-point mode. The host's may flush tiny numbers to zero.
     std::fesetenv(FE_DFL_ENV);
     // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp): kernels may be built without exceptions
-    if (setjmp(self.between_jobs_) == 0) self.job_(self.argument_);
-    for (;;) {
-      self.job_ = nullptr;
-      self.suspend();
-      self.job_(self.argument_);
-    }
+    if (setjmp(self.between_jobs_) != 0) self.wait_for_job();
+    for (;; self.wait_for_job()) self.job_(self.argument_);
+  }
+
+  void wait_for_job() {
+    job_ = nullptr;
+    suspend();
   }
 
   [[nodiscard]] stack_bounds bounds() const { return {stack_, stack_bytes}; }

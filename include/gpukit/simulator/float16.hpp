@@ -60,6 +60,15 @@ class float16 {
   float16(float value) : bits_(static_cast<std::uint16_t>(Format::encode(value))) {}
   operator float() const { return Format::decode(bits_); }
 
+  // As templates, these leave the type trivially copyable.
+  template <class = void>
+  float16(const volatile float16& other) : bits_(other.bits_) {}
+  template <class = void>
+  void operator=(float16 other) volatile {  // NOLINT(misc-unconventional-assign-operator): a result would be a read
+    bits_ = other.bits_;
+  }
+  operator float() const volatile { return Format::decode(bits_); }
+
   float16& operator+=(float other) { return *this = *this + other; }
   float16& operator-=(float other) { return *this = *this - other; }
   float16& operator*=(float other) { return *this = *this * other; }

@@ -41,8 +41,12 @@ struct observed_grid {
   bool is_users_kernel;
   /// The dynamic part, and then each variable with its guards.
   std::vector<memory_span> shared;
+  /// The bytes of the kernel's arguments, if they are known.
+  memory_span arguments;
   /// Lets the block's other threads run before the calling one goes on.
   void (*yield)();
+  /// Whether the program has let devices address this memory of the host's.
+  bool (*is_mapped)(const void* address);
 };
 
 /// A barrier's keys for `release` and `acquire`, by the parity of its phase.
@@ -55,6 +59,10 @@ class observer {
   /// Null if there is no room.
   virtual void* allocate(std::size_t bytes, bool is_hosts_too) = 0;
   virtual void deallocate(void* memory) = 0;
+  /// Whether the address lies in an allocation, live or freed, or in the unused space between them.
+  [[nodiscard]] virtual bool watches(const volatile void* address) const = 0;
+  /// The host is about to copy or set these bytes through the runtime, by one call of the C library.
+  virtual void allow_transfer(const void* to, const void* from, std::size_t bytes) = 0;
   /// It has one address in every launch.
   virtual unsigned char* dynamic_shared(int rank) = 0;
 
@@ -73,6 +81,9 @@ class observer {
   virtual void release(const void* key) = 0;
   virtual void acquire(const void* key) = 0;
   virtual void fence(fence_scope scope) = 0;
+  /// An atomic follows that has no effect on most values, so the thread may have looked at the location first.
+  virtual void start_conditional_atomic(const void* address) = 0;
+  virtual void forget_writes(const void* first, std::size_t bytes) = 0;
 
   /// The user's file and line.
   virtual std::string locate(stack_place place) = 0;

@@ -129,6 +129,8 @@ class block_scheduler {
   [[nodiscard]] int lane() const { return current_ % warpSize; }
   [[nodiscard]] int live_threads() const { return live_threads_; }
   [[nodiscard]] lane_mask live_lanes(int warp) const { return warps_[warp].live; }
+  /// In this thread's last warp-wide operation.
+  [[nodiscard]] lane_mask lanes_that_met() const { return threads_[current_].mask; }
   [[nodiscard]] shared_memory& memory() { return memory_; }
   [[nodiscard]] async_copy_queue& async_copies() { return threads_[current_].async_copies; }
 
@@ -292,6 +294,7 @@ class block_scheduler {
         return;
       }
       records[other] = threads_[member].record;
+      threads_[member].mask = members;
       ready_.push_back(member);
     }
     warp.waiting &= ~members;

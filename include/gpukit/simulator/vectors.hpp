@@ -5,9 +5,6 @@
 
 namespace gpukit::detail::simulator {
 
-template <class T, int Count>
-struct components;
-
 template <class T>
 struct alignas(2 * sizeof(T)) components<T, 2> {
   T x, y;

@@ -1,8 +1,9 @@
 // Cooperative groups within a block. A group is the whole block, or some lanes of one warp.
 #pragma once
 
+#include <cuda_pipeline.h>
+
 #include <cstddef>
-#include <cstring>
 #include <simcc/warp.hpp>
 #include <type_traits>
 
@@ -218,15 +219,17 @@ T exclusive_scan(const coalesced_group& group, T value, Combine combine = {}) {
   return gpukit::simcc::fold_lanes(group.lanes(), value, combine, gpukit::simcc::block().lane());
 }
 
-/// The group's threads take turns, a byte each, so that a missing wait is a race.
+/// Each of the group's threads takes a share.
 inline void memcpy_async(const thread_group& group, void* to, const void* from, std::size_t bytes) {
-  for (std::size_t byte = group.thread_rank(); byte < bytes; byte += group.size()) {
-    static_cast<unsigned char*>(to)[byte] = static_cast<const unsigned char*>(from)[byte];
-  }
+  const std::size_t first = bytes * group.thread_rank() / group.size();
+  const std::size_t end = bytes * (group.thread_rank() + 1) / group.size();
+  gpukit::simcc::start_async_copy(static_cast<char*>(to) + first, static_cast<const char*>(from) + first, end - first);
 }
 
 inline void wait(const thread_group& group,
                  gpukit::simcc::source_location where = gpukit::simcc::source_location::current()) {
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
   group.sync(where);
 }
 

@@ -27,7 +27,11 @@ struct cudaDeviceProp {
   std::size_t reservedSharedMemPerBlock = 1024;
   std::size_t memPitch = 0x7fffffff;
   std::size_t textureAlignment = 512;
+  int maxTexture1D = 0;
+  int maxTexture2D[2] = {};
+  int maxTexture3D[3] = {};
   int l2CacheSize = 0;
+  int persistingL2CacheMaxSize = 0;
   int clockRate = 1'000'000;
   int memoryClockRate = 1'215'000;
   int memoryBusWidth = 5120;
@@ -117,6 +121,9 @@ inline cudaError_t cudaGetDeviceCount(int* count) {
 }
 inline cudaError_t cudaGetDevice(int* device) {
   return gpukit::simcc::answer(device, gpukit::simcc::api::active_device);
+}
+inline cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wanted*/) {
+  return gpukit::simcc::answer(device, 0);
 }
 inline cudaError_t cudaSetDevice(int device) {
   gpukit::simcc::api::set_device(device);

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <simcc/math.hpp>
+#include <utility>
 
 namespace gpukit::detail::simulator {
 
@@ -37,6 +38,31 @@ GPUKIT_FLOAT16_COMPARISON(>)
 GPUKIT_FLOAT16_COMPARISON(<=)
 GPUKIT_FLOAT16_COMPARISON(>=)
 #undef GPUKIT_FLOAT16_COMPARISON
+
+#define GPUKIT_FLOAT16_STEP(op, step)                                    \
+  template <class Format>                                                \
+  float16<Format>& operator op(float16<Format>& value) {                 \
+    return value += step;                                                \
+  }                                                                      \
+  template <class Format>                                                \
+  float16<Format> operator op(float16<Format>& value, int /*postfix*/) { \
+    return std::exchange(value, value + step);                           \
+  }
+GPUKIT_FLOAT16_STEP(++, 1.0F)
+GPUKIT_FLOAT16_STEP(--, -1.0F)
+#undef GPUKIT_FLOAT16_STEP
+
+/// The bits of a number, as __half_raw has them.
+template <class Format>
+struct float16_bits {
+  float16_bits() = default;
+  float16_bits(unsigned short bits) : x(bits) {}
+  template <class Number, std::enable_if_t<std::is_same_v<Number, float16<Format>>, int> = 0>
+  float16_bits(Number value) : x(simcc::same_bits<unsigned short>(value)) {}
+  operator float16<Format>() const { return simcc::same_bits<float16<Format>>(x); }
+
+  unsigned short x;
+};
 
 template <class Format>
 float16<Format> operator-(float16<Format> value) {

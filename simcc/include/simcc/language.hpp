@@ -4,12 +4,14 @@
 #include <chrono>
 #include <cstddef>
 #include <gpukit/runtime/backend.hpp>
+#include <type_traits>
 
 #define CUDART_VERSION 13000
 #define CUDA_VERSION CUDART_VERSION
 #define CUDART_CB
 #define __managed__ __attribute__((section("gpukit_managed")))
 #define __grid_constant__
+#define __builtin_align__ __align__
 #define __maxnreg__(registers)
 #define __builtin_assume(condition) static_cast<void>(0)
 
@@ -28,12 +30,18 @@ inline constexpr std::size_t guarded_bytes = sizeof(T) + simulator::shared_guard
 
 template <class T>
 T& inside_guards(unsigned char* guarded) {
-  return *reinterpret_cast<T*>(guarded + simulator::page_bytes);
+  return *reinterpret_cast<std::remove_reference_t<T>*>(guarded + simulator::page_bytes);
 }
 
 template <class T>
 T& extern_shared() {
   return *reinterpret_cast<T*>(simulator::the_observer->dynamic_shared(0));
+}
+
+/// Its target counts as unwritten until the thread's wait.
+inline void start_async_copy(void* to, const void* from, std::size_t bytes, std::size_t zeros = 0) {
+  block().async_copies().start(to, from, static_cast<int>(bytes), static_cast<int>(bytes - zeros));
+  simulator::the_observer->forget_writes(to, bytes);
 }
 
 inline bool refuse_cluster() {
@@ -48,6 +56,8 @@ inline bool refuse_cluster() {
   constexpr name##1 make_##name##1(T x) { return {x}; }
 GPUKIT_SINGLE_VECTOR(char, signed char)
 GPUKIT_SINGLE_VECTOR(uchar, unsigned char)
+GPUKIT_SINGLE_VECTOR(short, short)
+GPUKIT_SINGLE_VECTOR(ushort, unsigned short)
 GPUKIT_SINGLE_VECTOR(int, int)
 GPUKIT_SINGLE_VECTOR(uint, unsigned)
 GPUKIT_SINGLE_VECTOR(float, float)

@@ -9,6 +9,7 @@
 #include <tuple>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace gpukit::simcc {
 
@@ -33,14 +34,17 @@ struct launch_site {
 
 /// A launch that the runtime would refuse gives its error. A kernel that fails ends the program.
 cudaError_t run_threads(const launch_site& site, const configuration& config, const std::function<void()>& thread,
-                        std::initializer_list<const volatile void*> pointers);
+                        simulator::memory_span arguments, std::vector<const volatile void*> pointers);
 
 /// The arguments are evaluated once, on the host. One that cannot be copied is left to convert itself in each thread.
 template <class Call, class... Arguments>
 cudaError_t run(const launch_site& site, const configuration& config, const Call& call,
                 std::tuple<Arguments...> arguments) {
+  const simulator::memory_span bytes{reinterpret_cast<unsigned char*>(&arguments), sizeof arguments};
   return std::apply(
-      [&](Arguments&... each) { return run_threads(site, config, [&] { call(each...); }, {api::address_in(each)...}); },
+      [&](Arguments&... each) {
+        return run_threads(site, config, [&] { call(each...); }, bytes, {api::address_in(each)...});
+      },
       arguments);
 }
 
@@ -142,6 +146,23 @@ cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute attribute, in
     return refuse(cudaErrorInvalidValue, value, " bytes of shared memory are over the device's limit of ", most);
   }
   allow_shared_bytes(reinterpret_cast<const void*>(kernel), value);
+  return cudaSuccess;
+}
+
+/// The simulator allots no registers, and does not know which variables a kernel has.
+struct cudaFuncAttributes {
+  std::size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
+  int numRegs, maxThreadsPerBlock, maxDynamicSharedSizeBytes, ptxVersion, binaryVersion;
+};
+
+template <class Kernel>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, Kernel* kernel) {
+  const gpukit::device_properties device = gpukit::simcc::current_properties();
+  *attributes = {};
+  attributes->maxThreadsPerBlock = device.max_block_size;
+  attributes->maxDynamicSharedSizeBytes =
+      static_cast<int>(gpukit::simcc::allow_shared_bytes(reinterpret_cast<const void*>(kernel), 0));
+  attributes->ptxVersion = attributes->binaryVersion = device.compute_capability;
   return cudaSuccess;
 }
 

@@ -59,6 +59,16 @@ inline double sine_of_half_turns(double turns) {
   return std::sin(M_PI * (std::fabs(near) > 0.5 ? std::copysign(1.0, near) - near : near));
 }
 
+/// By bisection.
+inline double inverse_of_erfc(double value) {
+  if (!(value > 0 && value < 2)) return value == 0 ? INFINITY : value == 2 ? -INFINITY : NAN;
+  double middle = 0;
+  for (int step = 0; step < 64 && std::erfc(middle) != value; ++step) {
+    middle += std::ldexp(std::erfc(middle) > value ? 16 : -16, -step);
+  }
+  return middle;
+}
+
 }  // namespace gpukit::simcc
 
 #define GPUKIT_ROUNDED_ARITHMETIC(T, letter, mode, Mode)                              \
@@ -137,6 +147,9 @@ GPUKIT_REAL_FUNCTION(sinpi, GPUKIT_ONE, gpukit::simcc::sine_of_half_turns(x))
 GPUKIT_REAL_FUNCTION(cospi, GPUKIT_ONE, gpukit::simcc::sine_of_half_turns(0.5 - std::fabs(std::remainder(x, 2.0))))
 GPUKIT_REAL_FUNCTION(rcbrt, GPUKIT_ONE, 1 / std::cbrt(double{x}))
 GPUKIT_REAL_FUNCTION(normcdf, GPUKIT_ONE, std::erfc(-x* M_SQRT1_2) / 2)
+GPUKIT_REAL_FUNCTION(erfcinv, GPUKIT_ONE, gpukit::simcc::inverse_of_erfc(x))
+GPUKIT_REAL_FUNCTION(erfinv, GPUKIT_ONE, gpukit::simcc::inverse_of_erfc(1.0 - x))
+GPUKIT_REAL_FUNCTION(normcdfinv, GPUKIT_ONE, -M_SQRT2* gpukit::simcc::inverse_of_erfc(2.0 * x))
 GPUKIT_REAL_FUNCTION(fdivide, GPUKIT_TWO, x / y)
 GPUKIT_REAL_FUNCTION(rhypot, GPUKIT_TWO, 1 / std::hypot(double{x}, y))
 GPUKIT_REAL_FUNCTION(norm3d, GPUKIT_THREE, std::hypot(double{x}, y, z))
@@ -161,6 +174,14 @@ inline double __hiloint2double(int high, int low) {
   return gpukit::simcc::same_bits<double>(gpukit::simcc::joined(low, high));
 }
 
+#ifdef __CUDACC__  // as templates they would lose to std::min and std::max, which keep a NaN
+inline float min(float a, float b) { return fminf(a, b); }
+inline float max(float a, float b) { return fmaxf(a, b); }
+inline double min(double a, double b) { return fmin(a, b); }
+inline double max(double a, double b) { return fmax(a, b); }
+#endif
+inline long long llmin(long long a, long long b) { return a < b ? a : b; }
+inline long long llmax(long long a, long long b) { return a < b ? b : a; }
 inline unsigned umin(unsigned a, unsigned b) { return a < b ? a : b; }
 inline unsigned umax(unsigned a, unsigned b) { return a < b ? b : a; }
 inline unsigned __brev(unsigned bits) { return gpukit::simcc::reversed(bits); }
@@ -203,3 +224,26 @@ inline int __dp4a(int a, int b, int sum) {
 inline unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
   return __dp4a(gpukit::simcc::same_bits<uchar4>(a), gpukit::simcc::same_bits<uchar4>(b), sum);
 }
+
+#define GPUKIT_ON_BYTES(name, Byte, expression)                      \
+  inline unsigned name(unsigned left, unsigned right) {              \
+    unsigned result = 0;                                             \
+    for (int shift = 0; shift < 32; shift += 8) {                    \
+      const int a = +static_cast<Byte>(left >> shift);               \
+      const int b = +static_cast<Byte>(right >> shift);              \
+      result |= static_cast<unsigned>((expression) & 0xff) << shift; \
+    }                                                                \
+    return result;                                                   \
+  }
+GPUKIT_ON_BYTES(__vadd4, std::uint8_t, a + b)
+GPUKIT_ON_BYTES(__vsub4, std::uint8_t, a - b)
+GPUKIT_ON_BYTES(__vaddus4, std::uint8_t, min(a + b, 255))
+GPUKIT_ON_BYTES(__vsubus4, std::uint8_t, max(a - b, 0))
+GPUKIT_ON_BYTES(__vaddss4, std::int8_t, max(-128, min(a + b, 127)))
+GPUKIT_ON_BYTES(__vsubss4, std::int8_t, max(-128, min(a - b, 127)))
+GPUKIT_ON_BYTES(__vminu4, std::uint8_t, min(a, b))
+GPUKIT_ON_BYTES(__vmaxu4, std::uint8_t, max(a, b))
+GPUKIT_ON_BYTES(__vabsdiffu4, std::uint8_t, std::abs(a - b))
+GPUKIT_ON_BYTES(__vcmpeq4, std::uint8_t, a == b ? 0xff : 0)
+GPUKIT_ON_BYTES(__vcmpne4, std::uint8_t, a != b ? 0xff : 0)
+#undef GPUKIT_ON_BYTES

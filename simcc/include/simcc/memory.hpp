@@ -1,11 +1,9 @@
-// The runtime's memory calls. The checker sees their memcpy and memset, and so knows what has been written.
+// The runtime's memory calls.
 #pragma once
 
 #include <cstddef>
-#include <cstring>
 #include <simcc/devices.hpp>
 #include <simcc/streams.hpp>
-#include <type_traits>
 
 enum cudaMemcpyKind {
   cudaMemcpyHostToHost,
@@ -73,6 +71,7 @@ inline constexpr unsigned cudaHostRegisterPortable = 1;
 inline constexpr unsigned cudaHostRegisterMapped = 2;
 inline constexpr unsigned cudaMemAttachGlobal = 1;
 inline constexpr unsigned cudaMemAttachHost = 2;
+inline constexpr unsigned cudaMemAttachSingle = 4;
 
 namespace gpukit::simcc {
 
@@ -160,7 +159,30 @@ inline cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   return gpukit::simcc::answer(free, gpukit::simcc::heap().free_bytes(gpukit::simcc::api::active_device));
 }
 
+enum cudaMemoryType { cudaMemoryTypeUnregistered, cudaMemoryTypeHost, cudaMemoryTypeDevice, cudaMemoryTypeManaged };
+
+struct cudaPointerAttributes {
+  cudaMemoryType type;
+  int device;
+  void* devicePointer;
+  void* hostPointer;
+};
+
+/// Managed memory counts as the host's.
+inline cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+  const auto owner = gpukit::simcc::heap().owner_of(pointer);
+  void* const address = const_cast<void*>(pointer);
+  *attributes = {cudaMemoryTypeUnregistered, -2, nullptr, address};
+  if (owner) *attributes = {cudaMemoryTypeDevice, *owner, address, nullptr};
+  if (owner == gpukit::simcc::simulator::mapped_host) *attributes = {cudaMemoryTypeHost, 0, address, address};
+  return cudaSuccess;
+}
+
 // Managed memory is everywhere at once. CUDA 12 names a place by a number, and CUDA 13 by a struct.
+inline cudaError_t cudaStreamAttachMemAsync(cudaStream_t /*stream*/, void* /*memory*/, std::size_t /*bytes*/ = 0,
+                                            unsigned /*flags*/ = 0) {
+  return cudaSuccess;
+}
 inline cudaError_t cudaMemPrefetchAsync(const void* /*memory*/, std::size_t /*bytes*/, int /*device*/,
                                         cudaStream_t /*stream*/ = nullptr) {
   return cudaSuccess;
@@ -182,7 +204,7 @@ inline cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cud
   };
   if (is_wrong(to, cudaMemcpyHostToDevice)) return refuse_host_pointer("the target of a copy");
   if (is_wrong(from, cudaMemcpyDeviceToHost)) return refuse_host_pointer("the source of a copy");
-  std::memmove(to, from, bytes);
+  api::copy_bytes(to, from, bytes, nullptr);
   return cudaSuccess;
 }
 inline cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
@@ -227,7 +249,7 @@ inline cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* copy) {
 inline cudaError_t cudaMemset(void* to, int value, std::size_t bytes) {
   if (bytes == 0) return cudaSuccess;
   if (!gpukit::simcc::heap().owner_of(to)) return gpukit::simcc::refuse_host_pointer("the target of a memset");
-  std::memset(to, value, bytes);
+  gpukit::simcc::api::set_bytes(to, value, bytes, nullptr);
   return cudaSuccess;
 }
 inline cudaError_t cudaMemsetAsync(void* to, int value, std::size_t bytes, cudaStream_t /*stream*/ = nullptr) {

@@ -37,9 +37,13 @@ class call_sites {
   [[nodiscard]] std::string line_of(call_site site) const { return users_line(stacks_.at(site)); }
 
   /// Whether the innermost call is in the user's source.
-  [[nodiscard]] bool is_users(call_site site) const {
-    const std::vector<std::string> lines = lines_of({stacks_.at(site).front()});
-    return !lines.empty() && !is_library(lines.front());
+  bool is_users(call_site site) {
+    const auto [entry, is_new] = is_users_.try_emplace(stacks_.at(site).front());
+    if (is_new) {
+      const std::vector<std::string> lines = lines_of({entry->first});
+      entry->second = !lines.empty() && !is_library(lines.front());
+    }
+    return entry->second;
   }
 
   /// It works without frame pointers, and in a signal handler.
@@ -108,6 +112,7 @@ class call_sites {
 
   std::array<call_site, 4096> recent_{};
   std::unordered_map<call_site, std::vector<const void*>> stacks_;
+  std::unordered_map<const void*, bool> is_users_;
 };
 
 }  // namespace gpukit::simcc

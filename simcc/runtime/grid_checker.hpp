@@ -51,6 +51,7 @@ class grid_checker {
     rank_ = rank;
     stack_top_ = stack_top;
     recent_reads_ = {};
+    repeats_in_turn_ = 0;
     order.enter(rank, thread);
   }
 
@@ -107,7 +108,8 @@ class grid_checker {
     if (now.kind == access_kind::write) order.fenced_time() = 0;
     if (now.kind == access_kind::read) {
       recent_reads_[reads_++ % recent_reads_.size()] = {address, now.made.site};
-      if (bytes == sizeof(void*) && !memory.is_shared()) host_pointers_.look_into(address, bytes);
+      if (bytes == sizeof(void*) && !memory.is_shared() && grid_.is_users_kernel)
+        host_pointers_.look_into(address, bytes);
     }
     return is_spinning(address, bytes, now);
   }
@@ -250,7 +252,7 @@ class grid_checker {
       fail("endless wait", name_of(now.kind), now.made.site,
            "The value does not change. Blocks run one at a time here, so a grid-wide sync is not supported.");
     }
-    return last.repeats % 256 == 255;
+    return std::min(++repeats_in_turn_, last.repeats) > 256;
   }
 
   [[nodiscard]] std::string in_kernel() const {
@@ -280,6 +282,7 @@ class grid_checker {
   std::vector<overwrite> overwrites_;
   std::optional<unwritten_read> unwritten_;
   std::array<poll, 2> polls_{};
+  std::int64_t repeats_in_turn_ = 0;
   // Whether a read is excused shows only afterwards, so its races with atomics wait for the end of the grid.
   std::map<call_site, race> reads_beside_atomics_;
   std::unordered_set<call_site> excused_reads_;

@@ -119,8 +119,8 @@ __global__ void shuffle_from_ended_lane(int* data) {
 }
 
 __global__ void lanes_before(unsigned* data) {
-  data[threadIdx.x] = (1U << threadIdx.x % warpSize) - 1;
-}  // at shift_on_64_lanes
+  data[threadIdx.x] = (1U << threadIdx.x % warpSize) - 1;  // at shift_on_64_lanes
+}
 
 __global__ void load_vector(int* data) { data[0] = int4(*reinterpret_cast<int4*>(data + 2)).x; }  // at misaligned
 __global__ void load(int* data) { data[0] = data[2]; }  // at unwritten_global unwritten_managed unwritten_copy

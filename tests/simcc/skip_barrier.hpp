@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cooperative_groups.h>
-#include <unistd.h>
 
 #include <cstdlib>
+#include <iomanip>  // these two have a sync of their own
 #include <iostream>
 
 inline const int skipped_line =

@@ -104,7 +104,7 @@ def test_the_compilers_errors_keep_their_lines(simcc, tmp_path):
         "__global__ void wait() {\n  __shared__ int\n    a[4];\n  cooperative_groups::this_grid().sync();\n}\n"
     )
     stderr = simcc("-c", "app.cu").stderr
-    assert stderr.count("error:") == 1
+    assert stderr.count(": error:") == 1
     assert "app.cu:5:" in stderr
     assert "simcc does not support a grid-wide sync" in stderr
 

@@ -40,7 +40,9 @@ cudaError_t run_threads(const launch_site& site, const configuration& config, co
 template <class Call, class... Arguments>
 cudaError_t run(const launch_site& site, const configuration& config, const Call& call,
                 std::tuple<Arguments...> arguments) {
-  const simulator::memory_span bytes{reinterpret_cast<unsigned char*>(&arguments), sizeof arguments};
+  constexpr bool may_hide_pointers = (std::is_class_v<Arguments> || ...);
+  const simulator::memory_span bytes{reinterpret_cast<unsigned char*>(&arguments),
+                                     may_hide_pointers ? sizeof arguments : 0};
   return std::apply(
       [&](Arguments&... each) {
         return run_threads(site, config, [&] { call(each...); }, bytes, {api::address_in(each)...});

@@ -154,6 +154,15 @@ class address_space {
   [[nodiscard]] bool is_devices(const volatile void* address) const { return offset_of(address) < half_bytes; }
   [[nodiscard]] bool has(const volatile void* address) const { return offset_of(address) < 2 * half_bytes; }
 
+  /// What a kernel gets from malloc or new lies in the host's heap, and is not checked.
+  void note_kernels_allocation(const unsigned char* first, std::size_t bytes) {
+    kernels_allocations_[first + bytes] = first;
+  }
+  [[nodiscard]] bool is_kernels_allocation(const unsigned char* address) const {
+    const auto after = kernels_allocations_.upper_bound(address);
+    return after != kernels_allocations_.end() && after->second <= address;
+  }
+
   region* find(const unsigned char* address) {
     region* const found = regions_.find(address);
     return found == nullptr && has(address) ? &nothing_ : found;
@@ -165,6 +174,7 @@ class address_space {
   std::size_t used_by_device_ = 0;
   std::size_t used_by_host_ = 64 * dynamic_guard_bytes;
   region_map regions_;
+  std::map<const unsigned char*, const unsigned char*> kernels_allocations_;  // their starts by their ends
   region nothing_{memory_kind::nothing, nullptr, 0, 0};
 };
 

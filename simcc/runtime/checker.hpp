@@ -60,6 +60,11 @@ class checker final : public simulator::observer {
     on_access(to, bytes, operation::write, frame);
   }
 
+  void on_allocation(const void* memory, std::size_t bytes) {
+    const as_tool scope;
+    space_.note_kernels_allocation(static_cast<const unsigned char*>(memory), bytes);
+  }
+
   /// For a mistake of the running thread that is no access of the instrumentation's.
   template <class... Parts>
   [[noreturn]] void blame_thread(const char* mistake, const char* what, const Parts&... explanation) {

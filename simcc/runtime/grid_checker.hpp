@@ -16,6 +16,7 @@
 #include "host_pointers.hpp"
 #include "ordering.hpp"
 #include "shadow.hpp"
+#include "spin_watch.hpp"
 
 namespace gpukit::simcc {
 
@@ -51,7 +52,7 @@ class grid_checker {
     rank_ = rank;
     stack_top_ = stack_top;
     recent_reads_ = {};
-    repeats_in_turn_ = 0;
+    spinning_.start_turn();
     order.enter(rank, thread);
   }
 
@@ -111,7 +112,12 @@ class grid_checker {
       if (bytes == sizeof(void*) && !memory.is_shared() && grid_.is_users_kernel)
         host_pointers_.look_into(address, bytes);
     }
-    return is_spinning(address, bytes, now);
+    const spin spins = spinning_.note(address, bytes, now.kind);
+    if (spins == spin::for_ever) {
+      fail("endless wait", name_of(now.kind), now.made.site,
+           "The value does not change. Blocks run one at a time here, so a grid-wide sync is not supported.");
+    }
+    return spins == spin::for_now;
   }
 
   /// Two threads may store the same value. A store is announced before it is made, so its value is known only now.
@@ -151,12 +157,6 @@ class grid_checker {
     const unsigned char* address;
     event read;
     std::int64_t accesses_since = 0;
-  };
-
-  struct poll {
-    const unsigned char* address = nullptr;
-    std::uint64_t value = 0;
-    std::int64_t repeats = 0;
   };
 
   [[nodiscard]] bool is_on_stack(const void* address, const void* frame) const {
@@ -236,25 +236,6 @@ class grid_checker {
     std::memset(address, 0, bytes);
   }
 
-  /// Atomic and plain accesses are counted apart, since a loop that waits may make both. A plain one has other reasons
-  /// to repeat, so it takes longer to count as a wait.
-  bool is_spinning(const unsigned char* address, std::size_t bytes, const event& now) {
-    if (now.kind == access_kind::write) polls_ = {};
-    poll& last = polls_[int{is_atomic(now.kind)}];
-    if (address != last.address || bytes > sizeof last.value) {
-      last = {address};
-      return false;
-    }
-    std::uint64_t value = 0;
-    std::memcpy(&value, address, bytes);
-    last = {address, value, value == last.value ? last.repeats + 1 : 0};
-    if (last.repeats > (is_atomic(now.kind) ? 20'000'000 : 300'000'000)) {
-      fail("endless wait", name_of(now.kind), now.made.site,
-           "The value does not change. Blocks run one at a time here, so a grid-wide sync is not supported.");
-    }
-    return std::min(++repeats_in_turn_, last.repeats) > 256;
-  }
-
   [[nodiscard]] std::string in_kernel() const {
     const std::string name = grid_.name();
     return " in kernel " + (name.size() <= 100 ? name : name.substr(0, name.find_first_of("<(")) + "...");
@@ -281,8 +262,7 @@ class grid_checker {
   const void* stack_top_ = nullptr;
   std::vector<overwrite> overwrites_;
   std::optional<unwritten_read> unwritten_;
-  std::array<poll, 2> polls_{};
-  std::int64_t repeats_in_turn_ = 0;
+  spin_watch spinning_;
   // Whether a read is excused shows only afterwards, so its races with atomics wait for the end of the grid.
   std::map<call_site, race> reads_beside_atomics_;
   std::unordered_set<call_site> excused_reads_;

@@ -144,7 +144,7 @@ void __ubsan_handle_shift_out_of_bounds(const ubsan_mistake* mistake, std::uintp
                         " lanes.");
 }
 
-// The linker sends the program's calls of memcpy, memmove, memset and assert here.
+// The linker sends the program's calls of memcpy, memmove, memset, malloc, new and assert here.
 
 void* __real_memmove(void* to, const void* from, std::size_t bytes);
 void* __real_memset(void* to, int value, std::size_t bytes);
@@ -161,6 +161,17 @@ void* __wrap_memset(void* to, int value, std::size_t bytes) {
   if (checker != nullptr) checker->on_transfer(to, nullptr, bytes, __builtin_frame_address(0));
   return __real_memset(to, value, bytes);
 }
+
+#define GPUKIT_ALLOCATION_HOOK(name)                                           \
+  void* __real_##name(std::size_t bytes);                                      \
+  void* __wrap_##name(std::size_t bytes) {                                     \
+    void* const memory = __real_##name(bytes);                                 \
+    if (current_actor == actor::kernel) checker->on_allocation(memory, bytes); \
+    return memory;                                                             \
+  }
+GPUKIT_ALLOCATION_HOOK(malloc)
+GPUKIT_ALLOCATION_HOOK(_Znwm)
+GPUKIT_ALLOCATION_HOOK(_Znam)
 
 [[noreturn]] void __wrap___assert_fail(const char* claim, const char* file, unsigned line, const char* function) {
   if (current_actor != actor::kernel) __real___assert_fail(claim, file, line, function);

@@ -21,7 +21,8 @@ class host_pointers {
       const unsigned char* value = nullptr;
       std::memcpy(static_cast<void*>(&value), first + offset, sizeof value);
       const bool is_address = value > end && reinterpret_cast<std::uintptr_t>(value) >> 48 == 0;
-      if (is_address && !space_.has(value) && !has(value)) found_.push_back(value);
+      if (is_address && !space_.has(value) && !has(value) && !space_.is_kernels_allocation(value))
+        found_.push_back(value);
     }
   }
 

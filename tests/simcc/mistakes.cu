@@ -96,6 +96,8 @@ struct row {
 __global__ void clear(row given) { given.values[threadIdx.x] = 0; }      // at host_pointer_in_struct
 __global__ void clear_first(int** table) { table[0][threadIdx.x] = 0; }  // at host_pointer_in_table
 
+__global__ void allocate(int** table) { *table = new int[4]; }
+
 __global__ void append(int* data) {
   const int place = data[0];  // at read_before_add
   atomicAdd(data, 1);         // at read_before_add
@@ -201,6 +203,10 @@ int main(int /*count*/, char** arguments) {
   if (name == "unsigned_index") difference<<<1, 1>>>(data);
   if (name == "host_pointer_in_struct") clear<<<1, 4>>>(row{4, new int[4]});
   if (name == "host_pointer_in_table") clear_first<<<1, 4>>>(new (managed) int*(new int[4]));
+  if (name == "kernels_pointer_in_table") {  // no mistake
+    allocate<<<1, 1>>>(reinterpret_cast<int**>(data));
+    clear_first<<<1, 4>>>(reinterpret_cast<int**>(data));
+  }
   if (name == "host_memcpy") memcpy(managed, data, 16);  // at host_memcpy
   if (name == "misaligned") load_vector<<<1, 1>>>(data);
   if (name == "host_pointer") store_at<<<1, 1>>>(new int, 0);                      // at host_pointer

@@ -77,6 +77,11 @@ def test_a_mistake_is_reported(run, mistake, pattern):
     check_report(run("mistakes", mistake), "mistakes.cu", mistake, pattern)
 
 
+def test_what_a_kernel_allocates_is_not_the_hosts(run):
+    result = run("mistakes", "kernels_pointer_in_table")
+    assert (result.returncode, result.stderr) == (0, "")
+
+
 def test_a_race_in_a_kernel_on_the_tiles_has_the_users_line(run):
     check_report(run("own_kernels", "race"), "own_kernels.cu", "same_tile", "race on global memory")
 

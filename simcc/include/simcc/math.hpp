@@ -61,7 +61,7 @@ inline double sine_of_half_turns(double turns) {
 
 /// By bisection.
 inline double inverse_of_erfc(double value) {
-  if (!(value > 0 && value < 2)) return value == 0 ? INFINITY : value == 2 ? -INFINITY : NAN;
+  if (std::isnan(value) || value <= 0 || value >= 2) return value == 0 ? INFINITY : value == 2 ? -INFINITY : NAN;
   double middle = 0;
   for (int step = 0; step < 64 && std::erfc(middle) != value; ++step) {
     middle += std::ldexp(std::erfc(middle) > value ? 16 : -16, -step);

@@ -9,5 +9,6 @@
 #include <gpukit/runtime.hpp>
 #include <gpukit/tile.hpp>
 #include <gpukit/timer.hpp>
+#include <gpukit/tune.hpp>
 #include <gpukit/vendor.hpp>
 #include <gpukit/version.hpp>

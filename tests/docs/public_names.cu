@@ -17,6 +17,7 @@
 #include <gpukit/runtime.hpp>
 #include <gpukit/tile.hpp>
 #include <gpukit/timer.hpp>
+#include <gpukit/tune.hpp>
 #include <gpukit/vendor.hpp>
 #include <gpukit/version.hpp>
 #include <gpukit/warp/reduce.hpp>
@@ -113,7 +114,7 @@ void gemm(matrix a, matrix c, const float* bias, gpukit::position at, gpukit::st
   gpukit::gemm(a, a, c, options);
   gpukit::gemm(1.0F, a, a, 0.0F, c, options);
   gpukit::gemm(1.0F, a, a, 1.0F, a, c, options);
-  use(gpukit::gemm_plans(a, a, c, options), options.stream());
+  use(gpukit::gemm_plans(a, a, c, options), gpukit::tune_gemm(a, a, c, options), options.stream());
   const gpukit::gated_view<decltype(a.as_const()), op::swiglu> pair =
       gpukit::batched(gpukit::gated(a, a, op::swiglu{}), 1, 0);
   use(pair.gate, pair.up, pair.function, op::silu{}, op::gelu_erf{});

@@ -1,6 +1,8 @@
 // BLAS's rules, small known products, and what a call refuses.
+#include <algorithm>
 #include <cstdint>
 #include <gpukit/gemm.hpp>
+#include <gpukit/tune.hpp>
 #include <limits>
 #include <sstream>
 #include <vector>
@@ -185,6 +187,23 @@ TEST_CASE("a plan says which kernel runs and what scratch it needs") {
   printed << plan;
   CHECK_THAT(printed.str(), mentions(name_of(plan.kernel)) && mentions("0 scratch bytes"));
   CHECK(plan == gpukit::gemm_plans(a.view(), a.view(), c.view()).front());
+}
+
+TEST_CASE("tuning leaves C as it was, and gives a plan that the same call can run") {
+  auto a = half_matrix::filled(16, 16, 1);
+  auto c = half_matrix::filled(16, 16, 3);
+  const auto options = gpukit::gemm_options().scratch({});
+  const std::vector<gpukit::gemm_plan> plans = gpukit::gemm_plans(1, a.view(), a.view(), 1, c.view(), options);
+  const gpukit::gemm_plan tuned = gpukit::tune_gemm(1, a.view(), a.view(), 1, c.view(), options);
+  CHECK(c.holds_only(3));
+  CHECK(std::count(plans.begin(), plans.end(), tuned) == 1);
+  gpukit::gemm(1, a.view(), a.view(), 1, c.view(), options.plan(tuned));
+  CHECK(c.holds_only(19));
+
+  const auto empty = row_major(c.view().data, 0, 16);
+  CHECK(gpukit::tune_gemm(row_major(no_data, 0, 16), a.view(), empty) ==
+        gpukit::plan_gemm(row_major(no_data, 0, 16), a.view(), empty));
+  CHECK_THROWS_WITH(gpukit::tune_gemm(c.view(), a.view(), c.view()), mentions("overlap"));
 }
 
 TEST_CASE("the same GEMM is right on one device after another") {

@@ -1,5 +1,8 @@
 #include "harness/option.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "harness/words.hpp"
@@ -46,7 +49,7 @@ struct value_writer {
   std::string operator()(const std::vector<T>& values) const {
     std::vector<std::string> words(values.size());
     std::transform(values.begin(), values.end(), words.begin(), *this);
-    return joined(words, ",");
+    return fmt::to_string(fmt::join(words, ","));
   }
 };
 
@@ -57,7 +60,7 @@ bool option::takes_several() const {
 }
 
 std::string option::kind_text() const {
-  if (!choices.empty()) return "{" + joined(choices, ",") + "}";
+  if (!choices.empty()) return fmt::format("{{{}}}", fmt::join(choices, ","));
   if (std::holds_alternative<std::string*>(value) || std::holds_alternative<std::vector<std::string>*>(value)) {
     return "TEXT";
   }

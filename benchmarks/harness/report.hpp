@@ -44,6 +44,10 @@ struct report {
   std::vector<record> results;
 };
 
+/// For another process. Unlike JSON, CBOR keeps numbers that are not finite.
+std::string to_cbor(const std::vector<record>& records);
+std::vector<record> from_cbor(const std::string& bytes);
+
 /// Strict JSON, whatever the locale.
 std::string to_json(const report& results);
 

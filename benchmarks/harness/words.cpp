@@ -1,6 +1,7 @@
 #include "harness/words.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <stdexcept>
@@ -44,12 +45,6 @@ std::string printable(std::string typed) {
 
 std::string quote(const std::string& typed) { return "'" + printable(typed) + "'"; }
 
-std::string joined(const std::vector<std::string>& words, const char* separator) {
-  std::string text;
-  for (const std::string& word : words) text.append(&word == words.data() ? "" : separator).append(word);
-  return text;
-}
-
 std::string unknown(const std::string& what, const std::string& typed, const std::vector<std::string>& valid) {
   const std::string start = fmt::format("unknown {} {}", what, quote(typed));
   if (valid.empty()) return start + "; there are none";
@@ -62,7 +57,8 @@ std::string unknown(const std::string& what, const std::string& typed, const std
     return distance(left) < distance(right);
   });
   const std::string message = fmt::format("{}; did you mean '{}'?", start, *nearest);
-  return valid.size() == 1 || valid.size() > 10 ? message : message + " Valid are " + joined(valid, ", ");
+  return valid.size() == 1 || valid.size() > 10 ? message
+                                                : fmt::format("{} Valid are {}", message, fmt::join(valid, ", "));
 }
 
 std::string read_choice(const std::string& what, const std::string& typed, const std::vector<std::string>& choices) {

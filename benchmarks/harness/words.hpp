@@ -15,8 +15,6 @@ std::string printable(std::string typed);
 /// For a message: printable, and in quotes.
 std::string quote(const std::string& typed);
 
-std::string joined(const std::vector<std::string>& words, const char* separator);
-
 /// "unknown case 'cpy'; did you mean 'copy'?", and all of `valid` if they are few.
 std::string unknown(const std::string& what, const std::string& typed, const std::vector<std::string>& valid);
 

@@ -1,6 +1,7 @@
 #include "suite/csv.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <map>
@@ -27,7 +28,7 @@ struct csv_cell {
   }
 };
 
-std::string csv_line(const std::vector<std::string>& cells) { return joined(cells, ",") + "\r\n"; }
+std::string csv_line(const std::vector<std::string>& cells) { return fmt::format("{}\r\n", fmt::join(cells, ",")); }
 
 }  // namespace
 

@@ -1,5 +1,6 @@
 // gpukit-bench list: the cases, and the values that a suite gives their parameters. It needs no device.
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 
@@ -15,7 +16,7 @@ std::string valid_values(const cases::parameter& parameter) {
   if (parameter.kind != cases::parameter_kind::choice) {
     return text_of(parameter.least, parameter) + " to " + text_of(parameter.most, parameter);
   }
-  return joined(parameter.choices, "|");
+  return fmt::to_string(fmt::join(parameter.choices, "|"));
 }
 
 void describe(const cases::definition& which, const plan& planned) {

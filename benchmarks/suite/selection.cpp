@@ -37,10 +37,12 @@ std::vector<option> selection::options() {
 
 plan selection::load() const {
   plan planned;
+  const std::string text = read_suite(suite_);
   try {
-    planned = parse_suite(read_suite(suite_), cases::all_cases(), runs_on_simulator());
+    planned = parse_suite(text, cases::all_cases(), runs_on_simulator());
   } catch (const mistake& found) {
-    throw std::invalid_argument(fmt::format("{}:{}: {}", suite_, found.line, found.what()));
+    throw std::invalid_argument(
+        fmt::format("{}:{}: {}{}", suite_, found.line, found.what(), unseen_cause(text, found.line)));
   }
   if (planned.name.empty()) planned.name = suite_.substr(suite_.rfind('/') + 1);
   filter(planned, filters_, cases::all_cases());

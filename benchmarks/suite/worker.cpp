@@ -18,10 +18,12 @@
 #include <utility>
 
 #include "harness/stop_signals.hpp"
-#include "suite/wire.hpp"
 
 namespace bench::suite {
 namespace {
+
+/// An answer is its length, and then its rows. The last of those has the text of an exception, if there was one.
+constexpr std::size_t length_digits = 20;
 
 /// Never unwinds: the stack below holds copies of the parent's objects, whose destructors are the parent's to run.
 [[noreturn]] void answer_questions(int socket, const std::function<worker::answer(std::int64_t)>& serve) noexcept {
@@ -29,12 +31,16 @@ namespace {
   for (const int signal : stop_signals) std::signal(signal, SIG_IGN);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   for (std::int64_t question = 0; recv(socket, &question, sizeof question, MSG_WAITALL) == sizeof question;) {
-    std::string message;
+    worker::answer rows;
+    std::string failure;
     try {
-      message = wire::encode("", serve(question));
-    } catch (const std::exception& failure) {
-      message = wire::encode(*failure.what() != '\0' ? failure.what() : "an exception without a message", {});
+      rows = serve(question);
+    } catch (const std::exception& thrown) {
+      failure = *thrown.what() != '\0' ? thrown.what() : "an exception without a message";
     }
+    rows.push_back({{"failure", failure}});
+    const std::string body = to_cbor(rows);
+    const std::string message = fmt::format("{:{}}{}", body.size(), length_digits, body);
     for (std::string_view rest = message; !rest.empty();) {
       const ssize_t sent = send(socket, rest.data(), rest.size(), 0);
       if (sent < 0) std::_Exit(1);
@@ -75,11 +81,12 @@ worker::answer worker::ask(std::int64_t question, std::int64_t timeout_seconds) 
   timeout_seconds_ = timeout_seconds;
   is_busy_ = true;
   send(socket_, &question, sizeof question, MSG_NOSIGNAL);  // if this fails, so does receiving
-  const std::string length = receive(sizeof(std::size_t));
-  std::string_view unread = length;
-  const std::string body = receive(wire::take<std::size_t>(unread));
+  answer rows = from_cbor(receive(std::stoull(receive(length_digits))));
   is_busy_ = false;
-  return wire::decode(body);
+  if (const auto& failure = std::get<std::string>(rows.back().front().value); !failure.empty())
+    throw worker_lost(failure);
+  rows.pop_back();
+  return rows;
 }
 
 std::string worker::receive(std::size_t bytes) {

@@ -42,7 +42,8 @@ void merge(node& map) {
   }
 }
 
-/// Builds from the parser's events, so that a limit stops it before the memory is spent.
+/// Builds from the parser's events, so that a limit stops it before the memory is spent. YAML::Load would pass over a
+/// second document, and YAML::LoadAll never ends after a stray comma.
 class tree_builder : public YAML::EventHandler {
  public:
   node root;
@@ -126,9 +127,23 @@ const node* node::find(const std::string& wanted) const {
   return found == children.end() ? nullptr : &*found;
 }
 
+std::string unseen_cause(const std::string& text, int line) {
+  std::istringstream lines(text);
+  std::string found;
+  for (int number = 0; number < line; ++number) std::getline(lines, found);
+  return found.find("\u00a0") == std::string::npos ? ""
+                                                   : " (the line has a no-break space, which YAML takes for a letter)";
+}
+
 node parse_yaml(const std::string& text) {
   if (text.size() > max_file_bytes) {
     throw mistake(1, fmt::format("the file is larger than the limit of {} KiB", max_file_bytes >> 10));
+  }
+  // In UTF-16 these bytes may be halves of letters.
+  const std::size_t first_return = text.find('\r');
+  if (text.find_first_of(std::string{'\n', '\0'}) == std::string::npos &&
+      text.find_first_not_of('\r', first_return) != std::string::npos) {
+    throw mistake(1, "the lines end with CR alone; save the file with LF or CRLF");
   }
   try {
     std::istringstream stream(text);

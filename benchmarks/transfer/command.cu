@@ -1,5 +1,6 @@
 // gpukit-bench transfer: copies through shared memory, with the options and files of Ascend SHMEM's ascendc_perftest.
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -89,7 +90,9 @@ class sheet {
     return {"DataSize/B", "Npus", "Blocks", "UBsize/KB", "Bandwidth/GB/s", "CoreMaxTime/us", "SingleCoreTime/us"};
   }
 
-  static std::string line_of(const std::vector<std::string>& cells) { return joined(cells, ",") + '\n'; }
+  static std::string line_of(const std::vector<std::string>& cells) {
+    return fmt::format("{}\n", fmt::join(cells, ","));
+  }
 
   table shown_{headings()};
   std::string csv_ = line_of(headings());

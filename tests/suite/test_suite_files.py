@@ -22,6 +22,7 @@ def points(bench: Bench, suite: str | bytes, *options: str) -> list[str]:
         "\ufeff" + SUITE.replace("\n", "\r\n"),
         SUITE.encode("utf-16"),
         SUITE.upper(),
+        "# a\u00a0comment\n" + SUITE,
         "---\n" + SUITE + "---\n",
         "cases: [planted/echo: {size: [67108864, '1 kib', 2^26], type: FP16}]",
         "cases:\n- echo: &base {type: fp16, size: 64MiB}\n- echo: {<<: *base, size: 1024}",
@@ -55,6 +56,15 @@ def test_groups_and_filters(bench: Bench) -> None:
     assert "'echo' is not in the suite" in bench.call("run", "cases: [trouble]", "--filter", "echo")[1]
 
 
+@pytest.mark.parametrize(
+    "line", ["\u00a0\u00a0- echo", "-\u00a0echo", "- echo:\u00a0{size: 1}", "- echo: {size: 64\u00a0MiB}"]
+)
+def test_a_no_break_space_is_named(bench: Bench, line: str) -> None:
+    status, output = bench.call("list", f"cases:\n{line}\n")
+    assert status == 1
+    assert "no-break space" in output
+
+
 def sized(size: str) -> str:
     return f"cases:\n- trouble\n- echo:\n    size: {size}\n"
 
@@ -79,6 +89,7 @@ MISTAKES = [
     ("cases:\n- echo:\n    size: 1\n    Size: 2", "4: 'Size' is given twice, first on line 3"),
     ("cases: [echo]\n---\ncases: [echo]", "3: there is more after the end"),
     (",", "1: there is more after the end"),
+    ("cases: [echo] # all\rseed: 5\r", "1: the lines end with CR alone"),
     ("cases:\n\t- echo", "2: this is not YAML"),
     ("cases: &self [*self]", "1: an alias stands inside what it refers to"),
     ("cases: " + "[" * 30000, "1: this is nested deeper than the limit of 16"),

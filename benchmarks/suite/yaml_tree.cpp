@@ -129,10 +129,13 @@ const node* node::find(const std::string& wanted) const {
 
 std::string unseen_cause(const std::string& text, int line) {
   std::istringstream lines(text);
-  std::string found;
-  for (int number = 0; number < line; ++number) std::getline(lines, found);
-  return found.find("\u00a0") == std::string::npos ? ""
-                                                   : " (the line has a no-break space, which YAML takes for a letter)";
+  std::string each;
+  for (int number = 1; number <= line && std::getline(lines, each); ++number) {
+    if (each.find("\u00a0") < each.find('#')) {
+      return fmt::format(" (line {} has a no-break space, which YAML takes for a letter)", number);
+    }
+  }
+  return "";
 }
 
 node parse_yaml(const std::string& text) {

@@ -37,7 +37,8 @@ struct node {  // NOLINT(misc-no-recursion): copies go no deeper than max_depth
   [[nodiscard]] const node* find(const std::string& wanted) const;
 };
 
-/// What to add to the message of a mistake on that line, if the line has something that an editor does not show.
+/// What to add to the message of a mistake on that line, if it or one before has something that an editor does not
+/// show.
 std::string unseen_cause(const std::string& text, int line);
 
 /// Expands aliases and merge keys. Throws `mistake` for bad syntax, a repeated key, a second document or a limit.

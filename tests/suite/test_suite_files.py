@@ -57,12 +57,19 @@ def test_groups_and_filters(bench: Bench) -> None:
 
 
 @pytest.mark.parametrize(
-    "line", ["\u00a0\u00a0- echo", "-\u00a0echo", "- echo:\u00a0{size: 1}", "- echo: {size: 64\u00a0MiB}"]
+    "line",
+    [
+        "\u00a0\u00a0- echo",
+        "-\u00a0echo",
+        "- echo:\u00a0{size: 1}",
+        "name:\u00a0x\nseed: 1",
+        "- echo: {size: 64\u00a0MiB}",
+    ],
 )
 def test_a_no_break_space_is_named(bench: Bench, line: str) -> None:
     status, output = bench.call("list", f"cases:\n{line}\n")
     assert status == 1
-    assert "no-break space" in output
+    assert "line 2 has a no-break space" in output
 
 
 def sized(size: str) -> str:

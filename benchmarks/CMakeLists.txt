@@ -7,6 +7,10 @@ list(FILTER kernel_sources EXCLUDE REGEX "/standalone\\.cu$")
 list(FILTER host_sources EXCLUDE REGEX "/benchmarks/(cases|planner/gpukit_fit)/")
 list(FILTER kernel_sources EXCLUDE REGEX "/benchmarks/cases/")
 
+if(GPUKIT_QUICK_GPU_BUILD)  # the examples and .ci/compilers take the library's kernels further
+  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-fdevice-syntax-only>)
+endif()
+
 # What the contest's programs link too is in the libraries bench_harness and bench_platform.
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp versus/gemm/case.cpp versus/gemm/sets.cpp)
 file(GLOB platform_sources harness/platform.cu versus/gemm/host_reference.cu versus/gemm/cublas_gpu.cu)

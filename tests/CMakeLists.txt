@@ -85,15 +85,17 @@ endif()
 if(GPUKIT_SANITIZE AND TARGET simulator-checks-sim)
   # UBSan would stop at the planted misalignment before the simulator does.
   target_compile_options(simulator-checks-sim PRIVATE -fno-sanitize=alignment)
-  # These compile many kernels, whose wide accesses the simulator checks by itself.
-  foreach(name gemm-rules tile-kernels)
-    target_compile_options(${name}-sim PRIVATE -fno-sanitize=alignment)
-  endforeach()
-  # These compile the same code again for many types and layouts, and the other tests of GEMM and tiles have both
+  # This compiles many kernels, whose wide accesses the simulator checks by itself.
+  target_compile_options(tile-kernels-sim PRIVATE -fno-sanitize=alignment)
+  # These compile the same code again for many types and layouts, and the other tests of their families have both
   # sanitizers. Here a stray access shows only through the poison around a guarded matrix; simcc/own_kernels.cu checks
   # every access of groups with wild ends.
-  foreach(name gemm-epilogue gemm-fold gemm-gate gemm-grouped gemm-half gemm-numbers gemm-scaled gemm-types tile-attention)
+  foreach(name gemm-epilogue gemm-fold gemm-gate gemm-grouped gemm-half gemm-numbers gemm-scaled gemm-types
+               reduce-matrices tile-attention tile-tiled_kernel)
     target_compile_options(${name}-sim PRIVATE -fno-sanitize=all)
     target_link_libraries(${name}-sim PRIVATE -fno-sanitize=all)
+  endforeach()
+  foreach(name copy-copy gemm-rules hopper-copies hopper-wgmma)
+    target_compile_options(${name}-sim PRIVATE -fno-sanitize=undefined)
   endforeach()
 endif()

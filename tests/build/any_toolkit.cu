@@ -25,11 +25,17 @@ __global__ void convert_float8(gpukit::float8_e4m3* e4m3, gpukit::float8_e5m2* e
 }
 
 #ifdef EVERY_STORE_PATH
-/// A gate, an epilogue and a 32-bit C each change what the Hopper kernel holds in its registers.
+/// A gate, scales, an epilogue and a 32-bit C each change what the Hopper kernel holds in its registers.
 void multiply_with_epilogue(gpukit::matrix_view<gpukit::half, gpukit::layout::col_major> a,
                             gpukit::matrix_view<float, gpukit::layout::row_major> c) {
   gpukit::gemm(a, a, c,
                gpukit::gemm_options().epilogue(gpukit::op::chain(gpukit::op::bias(c.data), gpukit::op::gelu{})));
+}
+
+void multiply_with_scales(gpukit::matrix_view<gpukit::float8_e4m3, gpukit::layout::row_major> x,
+                          gpukit::matrix_view<float, gpukit::layout::row_major> scales,
+                          gpukit::matrix_view<gpukit::bfloat16, gpukit::layout::row_major> d) {
+  gpukit::gemm(gpukit::scaled(x, scales, {1, 128}), gpukit::scaled(gpukit::transposed(x), scales, {128, 128}), d);
 }
 
 void multiply_with_gate(gpukit::matrix_view<gpukit::half, gpukit::layout::col_major> weights,

@@ -42,7 +42,8 @@ if (($# == 1)); then
 fi
 
 nvcc=("$2" -std=c++17 -I"$root/include" -Werror=all-warnings -o "$work/unused")
-succeeds "${nvcc[@]}" -arch=compute_90a -Xcicc=-O0 -c "${warnings[@]/#/-Xcompiler=}" -Xcompiler=-Werror "$work/project.cu"
+[[ $("$2" --help) != *fdevice-syntax-only* ]] || nvcc+=(-fdevice-syntax-only)  # every warning comes from the front end
+succeeds "${nvcc[@]}" -arch=compute_90a -c "${warnings[@]/#/-Xcompiler=}" -Xcompiler=-Werror "$work/project.cu"
 succeeds "${nvcc[@]}" -arch=compute_80 -c -Xcompiler=-fno-exceptions in_kernel.cu
 
 [[ -n ${4:-} ]] || skip "the rest needs NVRTC"

@@ -43,12 +43,10 @@ def from_cmake(arguments: list[str]) -> list[str]:
     for word in words:
         if word in ("-o", "-c", "-MF", "-MT", "-isystem", "-include"):
             own += [word, next(words)]
+        elif word.startswith(("-I", "-D", "-U", "-MD", "-std=")):
+            own.append(word.replace(",", "\\,"))
         else:
-            own += (
-                [word.replace(",", "\\,")]
-                if word.startswith(("-I", "-D", "-U", "-MD", "-std="))
-                else ["-Xcompiler", word]
-            )
+            own += ["-Xcompiler", word]
     return own
 
 
@@ -66,9 +64,8 @@ def check_files(options: Options) -> None:
 
 def build(options: Options, headers: Path, folder: Path) -> int:
     if options.links_device_code:  # there is none, but the Makefile wants its object
-        return subprocess.run(
-            [options.compiler, "-x", "c", "-c", os.devnull, "-o", options.output or "a_dlink.o"]
-        ).returncode
+        output = options.output or "a_dlink.o"
+        return subprocess.run([options.compiler, "-x", "c", "-c", os.devnull, "-o", output], check=False).returncode
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         jobs = [
             pool.submit(object_of, options, headers, file, folder / f"{n}.o") for n, file in enumerate(options.inputs)

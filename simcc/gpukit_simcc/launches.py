@@ -6,7 +6,8 @@ from gpukit_simcc.errors import SimccError
 from gpukit_simcc.tokens import CLOSERS, Source, is_name
 
 # These can stand right before a launch, and are no part of its kernel's name.
-KEYWORDS = {"return", "else", "do", "if", "for", "while", "switch", "constexpr", "void"}
+TAKE_CONDITIONS = {"if", "constexpr", "for", "while", "switch"}
+KEYWORDS = {"return", "else", "do", *TAKE_CONDITIONS}
 
 
 def rewrite_launches(source: Source) -> None:
@@ -52,9 +53,7 @@ def start_of_kernel(source: Source, end: int) -> int:
         word = source[first - 1]
         if word in (")", "]"):
             opener = source.partner(first - 1)
-            if word == ")" and (
-                opener < 0 or (first < end and source[opener - 1] in KEYWORDS - {"return", "else", "do"})
-            ):
+            if opener < 0 or (first < end and source[opener - 1] in TAKE_CONDITIONS):
                 return first
             if source[opener + 1] in ("void", "["):  # a cast or an attribute
                 return first

@@ -17,26 +17,14 @@ ROOT = Path(__file__).resolve().parent.parent
 # These are structs in the toolkit, and aliases in the simulator.
 ALIASES = re.compile(r"(u?(char|short|int|long|longlong)|float|double)[234]|__half2?|__nv_bfloat162?")
 # These come after the user's flags. More optimisation would add and move loads, which the checker would then report.
-INSTRUMENTATION = [
-    *(
-        "-Og",
-        "-gdwarf-4",
-        "-g1",
-        "-fno-omit-frame-pointer",
-        "-fno-strict-aliasing",
-        "-fno-fast-math",
-        "-fno-lto",
-        "-fwrapv",
-    ),
-    *("-fsanitize=thread,alignment,bounds,shift-exponent", "--param=tsan-distinguish-volatile=1"),
-    *(
-        "--param=tsan-instrument-func-entry-exit=0",
-        "-fno-builtin-memcpy",
-        "-fno-builtin-memmove",
-        "-fno-builtin-memset",
-    ),
-    *("-Wno-tsan", "-Wno-unknown-pragmas", "-Wno-narrowing", "-Wno-psabi"),
-]
+# Some versions of addr2line take lines from the wrong file in DWARF 5.
+INSTRUMENTATION = """
+    -Og -gdwarf-4 -g1 -fno-omit-frame-pointer -fno-strict-aliasing -fno-fast-math -fno-lto -fwrapv
+    -fsanitize=thread,alignment,bounds,shift-exponent
+    --param=tsan-distinguish-volatile=1 --param=tsan-instrument-func-entry-exit=0
+    -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset
+    -Wno-tsan -Wno-unknown-pragmas -Wno-narrowing -Wno-psabi
+""".split()  # noqa: SIM905
 
 
 def translate(options: Options, headers: Path, file: str, output: str, is_cuda: bool) -> None:
@@ -91,8 +79,9 @@ def rewritten(text: str) -> Source:
     for index in source.find("__noinline__"):  # it cannot be a macro, since the standard library has it as an attribute
         if source[index - 1] not in ("(", ",", "::"):
             source.replace(index, "")
+    has_cuda = "__syncthreads" in source.text  # a C++ file without it may have a float4 of its own
     for index in source.find("struct"):
-        if ALIASES.fullmatch(source[index + 1]) and "__syncthreads" in source.text:
+        if has_cuda and ALIASES.fullmatch(source[index + 1]):
             source.replace(index, "")
             source.replace(index + 1, "" if source[index + 2] == ";" else source[index + 1])
     return source

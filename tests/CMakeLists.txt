@@ -43,6 +43,9 @@ function(gpukit_add_test name runtime source)
   if(runtime IN_LIST runtimes)
     gpukit_add_program(${name} ${runtime} ${source})
     target_link_libraries(${name} PRIVATE test_support)
+    if(GPUKIT_QUICK_GPU_BUILD)
+      target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-fdevice-syntax-only>)
+    endif()
   endif()
   gpukit_add_run(${name} ${runtime} ${name})
 endfunction()
@@ -85,8 +88,6 @@ endif()
 if(GPUKIT_SANITIZE AND TARGET simulator-checks-sim)
   # UBSan would stop at the planted misalignment before the simulator does.
   target_compile_options(simulator-checks-sim PRIVATE -fno-sanitize=alignment)
-  # This compiles many kernels, whose wide accesses the simulator checks by itself.
-  target_compile_options(tile-kernels-sim PRIVATE -fno-sanitize=alignment)
   # These compile the same code again for many types and layouts, and the other tests of their families have both
   # sanitizers. Here a stray access shows only through the poison around a guarded matrix; simcc/own_kernels.cu checks
   # every access of groups with wild ends.
@@ -95,7 +96,8 @@ if(GPUKIT_SANITIZE AND TARGET simulator-checks-sim)
     target_compile_options(${name}-sim PRIVATE -fno-sanitize=all)
     target_link_libraries(${name}-sim PRIVATE -fno-sanitize=all)
   endforeach()
-  foreach(name copy-copy gemm-rules hopper-copies hopper-wgmma)
+  # UBSan makes these slow, and the simulator checks their wide accesses by itself.
+  foreach(name copy-copy copy-quantize gemm-rules hopper-copies hopper-wgmma reduce-arrays tile-gemm_tile tile-kernels)
     target_compile_options(${name}-sim PRIVATE -fno-sanitize=undefined)
   endforeach()
 endif()

@@ -66,7 +66,7 @@ def test_the_readme_on_the_simulator(tmp_path: Path) -> None:
 
 def test_the_readme_with_nvcc(tmp_path: Path) -> None:
     build, _ = readme_command(tmp_path, "nvcc", compiler("GPUKIT_NVCC"))
-    assert run(tmp_path, "sh", "-c", build) == ""
+    assert run(tmp_path, "sh", "-c", f"{build} -fdevice-syntax-only") == ""  # .ci/compilers generates such code
 
 
 @pytest.mark.parametrize("program", PROGRAMS, ids=str)

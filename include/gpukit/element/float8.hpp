@@ -3,13 +3,7 @@
 
 #include <gpukit/compat/standard.hpp>
 #include <gpukit/runtime/backend.hpp>
-
-// cvt knows FP8 from sm_89 on, and older toolkits have it only for sm_90.
-#if GPUKIT_PTX_ARCH >= 900 || (GPUKIT_PTX_ARCH >= 890 && GPUKIT_NVIDIA_TOOLKIT >= 12010)
-#define GPUKIT_CONVERTS_FLOAT8 1
-#else
-#define GPUKIT_CONVERTS_FLOAT8 0
-#endif
+#include <gpukit/runtime/float8_conversions.hpp>
 
 namespace gpukit {
 namespace detail {
@@ -30,13 +24,7 @@ class float8 {
   /// The bits of two values, with the first in the low byte.
   GPUKIT_HOST_DEVICE static std::uint16_t encode_pair(float low, float high) {
 #if GPUKIT_CONVERTS_FLOAT8
-    std::uint16_t pair = 0;
-    if constexpr (Mantissa == 3) {
-      asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(pair) : "f"(high), "f"(low));
-    } else {
-      asm("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(pair) : "f"(high), "f"(low));
-    }
-    return pair;
+    return detail::cvt_to_float8_pair<Mantissa>(low, high);
 #else
     return static_cast<std::uint16_t>(encode(low) | encode(high) << 8);
 #endif
@@ -73,16 +61,7 @@ class float8 {
 
   GPUKIT_HOST_DEVICE static float decode(std::uint8_t bits) {
 #if GPUKIT_CONVERTS_FLOAT8
-    float value = 0;
-    if constexpr (Mantissa == 3) {
-      asm("{ .reg .b32 both; .reg .b16 low, high; cvt.rn.f16x2.e4m3x2 both, %1; mov.b32 {low, high}, both;"
-          "cvt.f32.f16 %0, low; }"
-          : "=f"(value)
-          : "h"(std::uint16_t{bits}));
-    } else {  // the top byte of a half
-      asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(static_cast<std::uint16_t>(bits << 8)));
-    }
-    return value;
+    return detail::cvt_from_float8<Mantissa>(bits);
 #else
     constexpr float least = Mantissa == 3 ? 0x1p-9F : 0x1p-16F;
     const std::uint32_t magnitude = bits & 0x7fU;
@@ -111,5 +90,3 @@ using float8_e5m2 = detail::float8<2>;
 
 }  // namespace GPUKIT_RUNTIME
 }  // namespace gpukit
-
-#undef GPUKIT_CONVERTS_FLOAT8

@@ -24,7 +24,6 @@ class shared_memory {
 
   [[nodiscard]] void* dynamic() const { return pieces_.front().start; }
   [[nodiscard]] const std::vector<memory_span>& pieces() const { return pieces_; }
-  [[nodiscard]] std::size_t piece_count() const { return pieces_.size(); }
 
   /// Where a piece lies now.
   memory_span piece(std::size_t index) {

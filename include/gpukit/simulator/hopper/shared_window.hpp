@@ -53,7 +53,7 @@ class shared_window : public hardware_unit {
   shared_window() : async_views_(running_cluster->size()) {
     shared_memory& memory = running_block->memory();
     for (auto& view : async_views_) {
-      for (std::size_t piece = 0; piece < memory.piece_count(); ++piece) {
+      for (std::size_t piece = 0; piece < memory.pieces().size(); ++piece) {
         view.emplace_back(memory.piece(piece).bytes, static_cast<unsigned char>(poison_byte()));
       }
     }
@@ -61,7 +61,7 @@ class shared_window : public hardware_unit {
 
   shared_address address_of(const void* pointer, source_location where) {
     shared_memory& memory = running_block->memory();
-    for (std::size_t piece = 0; piece < memory.piece_count(); ++piece) {
+    for (std::size_t piece = 0; piece < memory.pieces().size(); ++piece) {
       const std::uintptr_t offset = number_of(pointer) - number_of(memory.piece(piece).start);
       if (offset < memory.piece(piece).bytes) {
         return in_rank(running_cluster->rank(), start_of(piece) + static_cast<shared_address>(offset));

@@ -7,6 +7,7 @@ if(NOT GPUKIT_QUICK_GPU_BUILD)
 endif()
 
 add_subdirectory(build)
+add_subdirectory(c)
 add_subdirectory(workflows)
 add_subdirectory(suite)
 add_subdirectory(docs)

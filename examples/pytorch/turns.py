@@ -1,50 +1,37 @@
 """Times contenders by turns, in the mixed and single modes of docs/timing.md."""
 
-import functools
 import itertools
-import random
 import statistics
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import gpukit_torch
-import torch
+from gpukit_torch.results import Mode
 
-MODES = ("mixed", "single")
+MODES: tuple[Mode, ...] = ("mixed", "single")
 CACHE_BYTES = 50 << 20
-GATE_CLOCKS_FOR_A_CALL = 200_000
+NO_LIMIT = 1e9  # ms
 
 Operands = TypeVar("Operands")
 
 
-@functools.cache
-def larger_than_cache() -> torch.Tensor:
-    return torch.zeros(3 * CACHE_BYTES // 4, device="cuda")
-
-
 def microseconds(
-    calls: Sequence[Callable[[Operands], object]], sets: list[Operands], mode: str, repeats: int, rounds: int = 21
+    calls: Sequence[Callable[[Operands], object]], sets: list[Operands], mode: Mode, repeats: int, rounds: int = 21
 ) -> list[list[float]]:
-    """Each call's samples. The order is shuffled, and a sample waits behind a spinning kernel until it is enqueued.
-
-    In mixed mode an empty kernel follows each call, and counts. In single mode a sample is one call, on a cold cache.
-    """
-    repeats = repeats if mode == "mixed" else 1
-    timers: list[list[gpukit_torch.Timer]] = [[] for _ in calls]
+    """Each call's samples. The calls rotate over the sets, and in mixed mode a sample has `repeats` of them."""
     rotation = itertools.cycle(sets)
-    for _ in range(rounds):
-        for index in random.sample(range(len(calls)), len(calls)):
-            if mode == "single":
-                larger_than_cache().sum()
-            torch.cuda._sleep(GATE_CLOCKS_FOR_A_CALL * (repeats + 1))
-            with gpukit_torch.Timer() as timer:
-                for _ in range(repeats):
-                    calls[index](next(rotation))
-                    if mode == "mixed":
-                        torch.cuda._sleep(0)
-            timers[index].append(timer)
-            torch.cuda.synchronize()
-    return [[1000 * timer.milliseconds / repeats for timer in own] for own in timers]
+
+    def on_next_set(call: Callable[[Operands], object]) -> Callable[[], object]:
+        return lambda: call(next(rotation))
+
+    compared = gpukit_torch.compare(
+        *map(on_next_set, calls),
+        mode=mode,
+        samples=(rounds, rounds),
+        sample_size=(NO_LIMIT, repeats),
+        time_limit=NO_LIMIT,
+    )
+    return [[1000 * sample for sample in result.samples] for result in compared.results]
 
 
 def median_ratio(theirs: list[float], ours: list[float]) -> float:

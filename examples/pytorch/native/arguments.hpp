@@ -41,6 +41,10 @@ inline void check_devices(const char* call, std::initializer_list<argument> argu
   }
 }
 
+inline bool is_product_type(at::ScalarType type) {
+  return type == at::kHalf || type == at::kBFloat16 || type == at::kFloat;
+}
+
 /// They must also have one type that the kernels take. The first two are the factors.
 inline void check_tensors(const char* call, std::initializer_list<argument> arguments) {
   check_devices(call, arguments);
@@ -51,8 +55,8 @@ inline void check_tensors(const char* call, std::initializer_list<argument> argu
     TORCH_CHECK_TYPE(tensor->scalar_type() == type, call, ": ", first.name, " is ", type, ", but ", name, " is ",
                      tensor->scalar_type());
   }
-  TORCH_CHECK_TYPE(type == at::kHalf || type == at::kBFloat16 || type == at::kFloat, call, ": ", first.name, " and ",
-                   arguments.begin()[1].name, " are ", type, ", not Half, BFloat16 or Float");
+  TORCH_CHECK_TYPE(is_product_type(type), call, ": ", first.name, " and ", arguments.begin()[1].name, " are ", type,
+                   ", not Half, BFloat16 or Float");
 }
 
 inline void check_shapes(const char* call, argument left, argument right, bool holds, const char* complaint) {

@@ -1,7 +1,8 @@
 // The example's attention, which nvcc compiles for the operator.
 #pragma once
 
-#include "../../attention.hpp"
+// The path starts at gpukit's include folder, so that it also holds in the source archive.
+#include <../examples/attention.hpp>
 
 namespace gpukit_torch {
 

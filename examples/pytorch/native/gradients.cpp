@@ -132,8 +132,7 @@ at::Tensor addmm(const at::Tensor& c, const at::Tensor& a, const at::Tensor& b, 
 /// The gradient of an activation needs the values before it, which a fused kernel does not keep.
 at::Tensor linear(const at::Tensor& x, const at::Tensor& weight, const std::optional<at::Tensor>& bias,
                   std::optional<c10::string_view> activation_name) {
-  static const auto op = find_operator<const at::Tensor&, const at::Tensor&, const std::optional<at::Tensor>&,
-                                       std::optional<c10::string_view>>("gpukit::linear");
+  const auto& op = linear_operator();
   if (!needs_gradient(x) && !needs_gradient(weight) && !(bias && needs_gradient(*bias))) {
     return call_below_autograd(op, x, weight, bias, activation_name);
   }

@@ -66,6 +66,8 @@ struct any_view {
 template <class Kernels, class Options, class... Arguments>
 void plan_and_run(Kernels kernels, const Options& options, const Arguments&... arguments) {
   const gpukit::gemm_plan plan = kernels.plan(arguments..., options);
+  // gpukit remembers its own choice, while it would weigh a forced plan again.
+  if (plan.scratch_bytes == 0) return kernels.run(arguments..., options);
   const scratch memory(plan.scratch_bytes);
   kernels.run(arguments..., options.plan(plan).scratch(memory.span()));
 }

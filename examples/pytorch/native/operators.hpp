@@ -7,6 +7,7 @@
 #include <torch/library.h>
 #include <torch/version.h>
 
+#include <optional>
 #include <string>
 
 namespace gpukit_torch {
@@ -26,15 +27,24 @@ auto find_operator(const char* name) {
   return c10::Dispatcher::singleton().findSchemaOrThrow(name, "").typed<at::Tensor(Parameters...)>();
 }
 
+inline const auto& linear_operator() {
+  static const auto op = find_operator<const at::Tensor&, const at::Tensor&, const std::optional<at::Tensor>&,
+                                       std::optional<c10::string_view>>("gpukit::linear");
+  return op;
+}
+
 template <class Operator, class... Arguments>
 at::Tensor call_below_autograd(const Operator& op, const Arguments&... arguments) {
   const at::AutoDispatchBelowADInplaceOrView below_autograd;
   return op.call(arguments...);
 }
 
-/// A tangent of forward-mode differentiation counts too, so that it is refused instead of dropped.
+/// Whether forward-mode differentiation follows the tensor.
+inline bool has_tangent(const at::Tensor& tensor) { return tensor._fw_grad(/*level=*/0).defined(); }
+
+/// A tangent counts too, so that it is refused instead of dropped.
 inline bool needs_gradient(const at::Tensor& tensor) {
-  return (tensor.requires_grad() && at::GradMode::is_enabled()) || tensor._fw_grad(/*level=*/0).defined();
+  return (tensor.requires_grad() && at::GradMode::is_enabled()) || has_tangent(tensor);
 }
 
 inline bool is_column_major(const at::Tensor& tensor) {

@@ -163,3 +163,13 @@ def test_torch_compile_makes_one_graph(name: str) -> None:
     got = torch.compile(twice, backend="aot_eager", fullgraph=True)(*inputs, out)
     assert_near(got, reference(name, inputs))
     assert_equal(out, got)
+
+
+def test_a_subclass_sees_the_call(name: str) -> None:
+    class Marked(torch.Tensor):
+        pass
+
+    x, y, z = squares()
+    got = CALLS[name](x, y.as_subclass(Marked), z)
+    assert type(got) is Marked
+    assert_equal(got.as_subclass(torch.Tensor), CALLS[name](x, y, z))

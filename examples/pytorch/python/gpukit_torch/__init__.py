@@ -1,157 +1,33 @@
-"""gpukit's products, quantize, attention, sum and timer on PyTorch's tensors, in its current stream."""
+"""gpukit's kernels and timing for PyTorch."""
 
-from collections.abc import Sequence
-from typing import Literal
-
-import torch
+import torch  # noqa: F401 (it loads the libraries that the native module needs)
 
 from . import _native
+from .layers import accelerate
+from .measuring import compare, measure
+from .operators import addmm, attention, gemm, grouped_mm, linear, matmul, plan_gemm, quantize, scaled_mm, sum, swiglu
+from .results import Comparison, Measurement, Ratio
+from .timer import Timer
+
+__version__ = _native.version
 
 __all__ = [
+    "Comparison",
+    "Measurement",
+    "Ratio",
     "Timer",
+    "accelerate",
     "addmm",
     "attention",
+    "compare",
     "gemm",
     "grouped_mm",
     "linear",
     "matmul",
+    "measure",
     "plan_gemm",
     "quantize",
     "scaled_mm",
     "sum",
     "swiglu",
 ]
-
-
-def linear(
-    x: torch.Tensor,
-    weight: torch.Tensor,
-    bias: torch.Tensor | None = None,
-    *,
-    activation: Literal["relu", "gelu"] | None = None,
-    out: torch.Tensor | None = None,
-) -> torch.Tensor:
-    """F.linear, and then the activation. GELU has its erf form, as F.gelu has by default."""
-    if out is None:
-        return torch.ops.gpukit.linear.default(x, weight, bias, activation)
-    torch.ops.gpukit.linear_out.default(out, x, weight, bias, activation)
-    return out
-
-
-def matmul(a: torch.Tensor, b: torch.Tensor, *, out: torch.Tensor | None = None) -> torch.Tensor:
-    """torch.matmul, for vectors, matrices and batches that broadcast."""
-    if out is None:
-        return torch.ops.gpukit.matmul.default(a, b)
-    torch.ops.gpukit.matmul_out.default(out, a, b)
-    return out
-
-
-def addmm(
-    c: torch.Tensor,
-    a: torch.Tensor,
-    b: torch.Tensor,
-    *,
-    beta: float = 1,
-    alpha: float = 1,
-    out: torch.Tensor | None = None,
-) -> torch.Tensor:
-    """beta * c + alpha * (a @ b). c broadcasts, may be `out`, and is not read if beta is 0."""
-    if out is None:
-        return torch.ops.gpukit.addmm.default(c, a, b, beta, alpha)
-    torch.ops.gpukit.addmm_out.default(out, c, a, b, beta, alpha)
-    return out
-
-
-def swiglu(
-    x: torch.Tensor, gate_weight: torch.Tensor, up_weight: torch.Tensor, *, out: torch.Tensor | None = None
-) -> torch.Tensor:
-    """silu(linear(x, gate_weight)) * linear(x, up_weight)."""
-    if out is None:
-        return torch.ops.gpukit.swiglu.default(x, gate_weight, up_weight)
-    torch.ops.gpukit.swiglu_out.default(out, x, gate_weight, up_weight)
-    return out
-
-
-def scaled_mm(
-    a: torch.Tensor,
-    b: torch.Tensor,
-    scale_a: torch.Tensor,
-    scale_b: torch.Tensor,
-    *,
-    bias: torch.Tensor | None = None,
-    out_dtype: torch.dtype = torch.bfloat16,
-    use_fast_accum: bool = False,
-) -> torch.Tensor:
-    """a @ b for FP8 or int8. Along each side, an operand has one scale, one for each element, or one for each 128."""
-    return torch.ops.gpukit.scaled_mm.default(a, b, scale_a, scale_b, bias, out_dtype, use_fast_accum)
-
-
-def grouped_mm(
-    a: torch.Tensor,
-    b: torch.Tensor,
-    offs: torch.Tensor | None = None,
-    *,
-    scale_a: torch.Tensor | None = None,
-    scale_b: torch.Tensor | None = None,
-    indices: torch.Tensor | None = None,
-) -> torch.Tensor:
-    """torch._grouped_mm, for groups that end at `offs`. With `indices`, a[indices] takes the place of a."""
-    if scale_a is None and scale_b is None:
-        if offs is None and indices is None and a.dim() == b.dim() == 3:
-            return matmul(a, b)
-        return torch.ops.gpukit.grouped_mm.default(a, b, offs, indices)
-    return torch.ops.gpukit.scaled_grouped_mm.default(a, b, offs, indices, scale_a, scale_b)
-
-
-def quantize(
-    x: torch.Tensor, block: Sequence[int], dtype: torch.dtype = torch.float8_e4m3fn
-) -> tuple[torch.Tensor, torch.Tensor]:
-    """The values of a matrix, and a scale for each block of (rows, columns)."""
-    values, scales = torch.ops.gpukit.quantize.default(x, list(block), dtype)
-    return values, scales
-
-
-def gemm(a: torch.Tensor, b: torch.Tensor, *, allow_tf32: bool = False) -> torch.Tensor:
-    """a @ b, for matrices or batches of them."""
-    return torch.ops.gpukit.gemm.default(a, b, allow_tf32)
-
-
-def plan_gemm(a: torch.Tensor, b: torch.Tensor, *, allow_tf32: bool = False) -> str:
-    """Which kernel `gemm` runs for these tensors."""
-    return str(torch.ops.gpukit.plan_gemm(a, b, allow_tf32))
-
-
-def attention(
-    q: torch.Tensor, k: torch.Tensor, v: torch.Tensor, *, is_causal: bool = False, scale: float | None = None
-) -> torch.Tensor:
-    """scaled_dot_product_attention for [batch, heads, length, depth], forward only. k and v may have fewer heads."""
-    return torch.ops.gpukit.attention.default(q, k, v, is_causal, scale)
-
-
-def sum(values: torch.Tensor) -> torch.Tensor:
-    """The sum of all elements, with the dtype that torch.sum gives it."""
-    return torch.ops.gpukit.sum(values)
-
-
-class Timer:
-    """Times what a `with` block enqueues in the stream that is current at its start."""
-
-    def __init__(self) -> None:
-        self._timer: _native.EventTimer | None = None
-
-    def __enter__(self) -> "Timer":
-        stream = torch.cuda.current_stream()
-        self._timer = _native.EventTimer()  # its events belong to the device that is current now
-        self._timer.start(stream.cuda_stream)
-        return self
-
-    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        if failure is None and self._timer is not None:
-            self._timer.stop()
-
-    @property
-    def milliseconds(self) -> float:
-        """Waits for the timed work. Raises unless the block has run to its end."""
-        if self._timer is None:
-            raise RuntimeError("gpukit_torch.Timer: no `with` block has started the timer")
-        return self._timer.milliseconds()

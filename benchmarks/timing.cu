@@ -146,9 +146,9 @@ void count_verdicts(copier& memory, double share, gpukit::verdict right, int tri
 }
 
 class timing_command : public bench::command {
-  std::vector<bench::option> options() override {
-    return {{"--set", &sets_, "One or more; all if not given", {"spins", "modes", "repeats", "same", "slower"}},
-            bench::option{"--trials", &trials_, "Comparisons for each count of verdicts"}.within({1})};
+  void declare(bench::option_list& options) override {
+    options.text("--set", sets_, "One or more; all if not given", {"spins", "modes", "repeats", "same", "slower"});
+    options.number("--trials", trials_, "Comparisons for each count of verdicts", {1});
   }
 
   bool run(bench::report& results) override {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/option.hpp"
+#include "harness/options.hpp"
 #include "harness/report.hpp"
 
 namespace bench {
@@ -19,8 +19,8 @@ class command {
   command& operator=(const command&) = delete;
   virtual ~command() = default;
 
-  /// Those beyond --json, --device and --vendor, which every command has.
-  virtual std::vector<option> options() { return {}; }
+  /// The options beyond --json, --device and --vendor, which every command has.
+  virtual void declare(option_list& /*options*/) {}
 
   /// If not, the command runs where there is no device, or opens one itself and fills in the report's platform.
   [[nodiscard]] virtual bool needs_device() const { return true; }

@@ -6,7 +6,6 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
-#include <variant>
 
 #include "harness/command.hpp"
 #include "harness/output.hpp"
@@ -21,23 +20,9 @@ struct common_options {
   const bench::registered_command* command = nullptr;
 };
 
-/// CLI11 only splits the words: its own conversion would take 010 for 8.
-void declare(CLI::App& parser, const bench::option& option) {
-  if (bool* const* const flag = std::get_if<bool*>(&option.value)) {
-    parser.add_flag(option.name, **flag, option.help);
-    return;
-  }
-  const auto read = [option](const std::vector<std::string>& words) {
-    option.read(words);
-    return true;
-  };
-  CLI::Option* const added = parser.add_option(option.name, CLI::callback_t(read), option.help);
-  added->type_name(option.kind_text())->default_str(option.value_text());
-  if (option.takes_several()) added->expected(1, -1)->allow_extra_args()->delimiter(',');
-}
-
 void declare(CLI::App& parser, const bench::registered_command& command, common_options& common) {
-  for (const bench::option& option : command.instance->options()) declare(parser, option);
+  bench::option_list options(parser);
+  command.instance->declare(options);
   // Inner commands are called back first.
   parser.callback([&] { common.command = common.command != nullptr ? common.command : &command; });
 }
@@ -55,12 +40,12 @@ void declare_subcommand(CLI::App& parser, const bench::registered_command& comma
 void declare_commands(CLI::App& parser, common_options& common) {
   parser.add_option("--json", common.json_path, "Write the results to this file, or with no file to standard output")
       ->expected(0, 1);
-  declare(parser, {"--device", &bench::given_device, "Which device to run on; 0 if not given"});
+  bench::option_list options(parser);
+  options.number("--device", bench::given_device, "Which device to run on; 0 if not given");
   bench::chosen_vendor = bench::vendor_names().front();
-  declare(parser, {"--vendor", &bench::chosen_vendor, "Whose traits the kernels use", bench::vendor_names()});
+  options.text("--vendor", bench::chosen_vendor, "Whose traits the kernels use", bench::vendor_names());
   if (bench::runs_on_simulator()) {
-    declare(parser,
-            {"--arch", &common.architecture, "Which of NVIDIA's chips to simulate: 90 is Hopper", {"80", "90"}});
+    options.text("--arch", common.architecture, "Which of NVIDIA's chips to simulate: 90 is Hopper", {"80", "90"});
   }
 
   auto& commands = bench::registered_commands();

@@ -46,10 +46,10 @@ class contest_command : public command {
  protected:
   explicit contest_command(const char* indir = first_case) : indir_(indir) {}
 
-  std::vector<option> options() override {
-    return {{"-d,--indir", &indir_, "Where the matrices are"},
-            {"-o,--outdir", &outdir_, "Gets result_<case>.txt"},
-            option{"--repeats", &repeats_, "The most calls to time"}.within({1})};
+  void declare(option_list& options) override {
+    options.text("-d,--indir", indir_, "Where the matrices are");
+    options.text("-o,--outdir", outdir_, "Gets result_<case>.txt");
+    options.number("--repeats", repeats_, "The most calls to time", {1});
   }
 
   [[nodiscard]] bool needs_device() const override { return false; }

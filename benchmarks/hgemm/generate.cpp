@@ -6,6 +6,7 @@
 #include <chrono>
 #include <filesystem>
 #include <future>
+#include <optional>
 #include <random>
 #include <stdexcept>
 
@@ -104,14 +105,14 @@ void generate(const wanted_case& wanted) {
 }
 
 class generate_command : public command {
-  std::vector<option> options() override {
-    return {option{"--case", &cases_, "Numbers from 1 to 10; all ten if not given"}.within(
-                {1, static_cast<std::int64_t>(shapes_.size())}),
-            option{"--M", &m_, "Rows of A. With --N and --K, one case of your own"}.within({1}),
-            option{"--N", &n_, "Columns of B"}.within({1}),
-            option{"--K", &k_, "Columns of A and rows of B"}.within({1}),
-            {"-o,--outdir", &outdir_,
-             "Gets a folder for each case (data/input), or with --M the two files (data/input/matrix_case)"}};
+  void declare(option_list& options) override {
+    options.number("--case", cases_, "Numbers from 1 to 10; all ten if not given",
+                   {1, static_cast<std::int64_t>(shapes_.size())});
+    options.number("--M", m_, "Rows of A. With --N and --K, one case of your own", {1});
+    options.number("--N", n_, "Columns of B", {1});
+    options.number("--K", k_, "Columns of A and rows of B", {1});
+    options.text("-o,--outdir", outdir_,
+                 "Gets a folder for each case (data/input), or with --M the two files (data/input/matrix_case)");
   }
 
   [[nodiscard]] bool needs_device() const override { return false; }

@@ -17,7 +17,7 @@ namespace bench::hgemm {
 namespace {
 
 class once_command : public command {
-  std::vector<option> options() override { return {{"-d,--indir", &indir_, "Where the matrices are"}}; }
+  void declare(option_list& options) override { options.text("-d,--indir", indir_, "Where the matrices are"); }
 
   bool run(report& /*results*/) override {
     call_custom_once(open_case(indir_));
@@ -35,10 +35,10 @@ std::string without_macros(const std::string& path) {
 }
 
 class profile_command : public command {
-  std::vector<option> options() override {
-    return {{"-d,--indir", &indir_, "Where the matrices are"},
-            {"-o,--outdir", &outdir_, "Gets ncu_report_<case>.ncu-rep"},
-            {"--set", &set_, "Which of ncu's sets of sections to collect"}};
+  void declare(option_list& options) override {
+    options.text("-d,--indir", indir_, "Where the matrices are");
+    options.text("-o,--outdir", outdir_, "Gets ncu_report_<case>.ncu-rep");
+    options.text("--set", set_, "Which of ncu's sets of sections to collect");
   }
 
   /// A device in exclusive mode could not serve the profiled process too.

@@ -19,14 +19,14 @@ namespace {
 using gpukit::gemm_plan;
 
 class plans_command : public command {
-  std::vector<option> options() override {
-    return {{"-o,--output", &path_, "The CSV file to write"},
-            option{"--shapes", &shape_count_, "How many shapes to draw"}.within({1, 100000}),
-            option{"--seed", &seed_, "Of the shapes"}.within({0, INT64_MAX}),
-            option{"--longest-side", &longest_side_, "The limit of M, N, K and the batch"}.within({16}),
-            option{"--cheapest", &cheapest_, "Time this many of each shape's cheapest plans"}.within({1}),
-            {"--others", &others_, "And this many of the rest, up to twice the least estimate"},
-            {"--list", &only_list_, "Name the shapes and run nothing"}};
+  void declare(option_list& options) override {
+    options.text("-o,--output", path_, "The CSV file to write");
+    options.number("--shapes", shape_count_, "How many shapes to draw", {1, 100000});
+    options.number("--seed", seed_, "Of the shapes", {0, INT64_MAX});
+    options.number("--longest-side", longest_side_, "The limit of M, N, K and the batch", {16});
+    options.number("--cheapest", cheapest_, "Time this many of each shape's cheapest plans", {1});
+    options.number("--others", others_, "And this many of the rest, up to twice the least estimate");
+    options.flag("--list", only_list_, "Name the shapes and run nothing");
   }
 
   bool run(report& results) override {
@@ -58,12 +58,11 @@ class plans_command : public command {
       try {
         const plan_comparison compared =
             compare_plans(problem, [&](const auto& all) { return chosen_of(all); }, *library, stream);
-        for (const timed_plan& each : compared.plans) {
-          if (!each.time.has_time()) throw std::runtime_error("a wrong result from " + to_string(each.plan));
-        }
         comparisons.push_back(compared);
+        double best = compared.plans.front().microseconds;
+        for (const auto& each : compared.plans) best = std::min(best, each.microseconds);
         fmt::print("{:30} {:3} plans, regret {:5.1f}%\n", problem.name(), compared.plans.size(),
-                   100 * regret(compared.plans));
+                   100 * (compared.plans.front().microseconds / best - 1));
       } catch (const std::exception& failure) {
         fmt::print(stderr, "error: {}: {}\n", problem.name(), failure.what());
       }

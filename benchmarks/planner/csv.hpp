@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <gpukit/timing/duration.hpp>
 #include <string>
 #include <vector>
 
@@ -24,12 +23,10 @@ inline std::string csv_row(const plan_comparison& compared) {
   }
   row += fmt::format(",{}", gemm.c_alignment);
 
-  // A ratio pairs the samples of each round, so drift from round to round stays out of it.
-  const double first = gpukit::microseconds(plans.front().time.median).count();
-  for (const auto& [plan, time, speed] : plans) {
+  for (const auto& [plan, microseconds] : plans) {
     row += fmt::format(",{} {}x{} {}x{} {} {},{:.4g}", kernel_names().at(static_cast<std::size_t>(plan.kernel)),
                        plan.tile_m, plan.tile_n, plan.cluster_m, plan.cluster_n, plan.cluster_split, plan.scratch_split,
-                       first / speed);
+                       microseconds);
   }
   return row;
 }

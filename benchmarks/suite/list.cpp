@@ -35,7 +35,7 @@ void describe(const cases::definition& which, const plan& planned) {
 }
 
 class list_command : public command {
-  std::vector<option> options() override { return selection_.options(); }
+  void declare(option_list& options) override { selection_.declare(options); }
   [[nodiscard]] bool needs_device() const override { return false; }
 
   bool run(report& results) override {

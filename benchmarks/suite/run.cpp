@@ -156,11 +156,10 @@ class suite_run {
 };
 
 class run_command : public command {
-  std::vector<option> options() override {
-    std::vector<option> all = selection_.options();
-    all.push_back({"-o,--out,--outdir", &folder_, "The folder for the results; nothing in it is overwritten"});
-    all.push_back({"--tuned", &tuned_, "Add gpukit's fastest paths to the PTX-free ones"});
-    return all;
+  void declare(option_list& options) override {
+    selection_.declare(options);
+    options.text("-o,--out,--outdir", folder_, "The folder for the results; nothing in it is overwritten");
+    options.flag("--tuned", tuned_, "Add gpukit's fastest paths to the PTX-free ones");
   }
 
   [[nodiscard]] bool needs_device() const override { return false; }

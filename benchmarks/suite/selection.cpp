@@ -30,9 +30,9 @@ std::string read_suite(const std::string& name) {
 
 }  // namespace
 
-std::vector<option> selection::options() {
-  return {{"--suite", &suite_, "quick, full, or a YAML file"},
-          {"--filter", &filters_, "Only these of the suite's cases: names, groups, or patterns such as '*sort'"}};
+void selection::declare(option_list& options) {
+  options.text("--suite", suite_, "quick, full, or a YAML file");
+  options.text("--filter", filters_, "Only these of the suite's cases: names, groups, or patterns such as '*sort'");
 }
 
 plan selection::load() const {

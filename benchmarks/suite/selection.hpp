@@ -11,7 +11,7 @@ namespace bench::suite {
 
 class selection {
  public:
-  std::vector<option> options();
+  void declare(option_list& options);
 
   /// Throws with the file and line of any mistake.
   [[nodiscard]] plan load() const;

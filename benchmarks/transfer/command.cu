@@ -99,7 +99,7 @@ class sheet {
 };
 
 class transfer_command : public command {
-  std::vector<option> options() override { return arguments_.options(); }
+  void declare(option_list& options) override { arguments_.declare(options); }
 
   [[nodiscard]] bool needs_device() const override { return false; }
 

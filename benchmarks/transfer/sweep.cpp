@@ -81,23 +81,24 @@ std::int64_t sweep::span() const {
 
 std::string name_of(std::optional<int> device) { return device ? fmt::format("device {}", *device) : "host"; }
 
-std::vector<option> arguments::options() {
-  return {
-      {"-t,--test-type", &test_type_, "put is local memory to UB to remote memory, get the reverse, the others one leg",
-       choices_of(test_types)},
-      {"-d,--datatype", &data_type_, "Of the elements", choices_of(data_types)},
-      option{"-b,--block-size", &block_size_, "The number of blocks; 32 if not given"}.within(valid_blocks),
-      option{"--block-range", &block_range_, "MIN MAX: each number of blocks from one to the other"}.within(
-          valid_blocks),
-      option{"-e,--exponent", &exponent_, "Each block moves 2^e bytes"}.within(valid_exponents),
-      option{"--exponent-range", &exponent_range_, "MIN MAX; 3 20 if not given"}.within(valid_exponents),
-      {"--device1", &device1_, "Runs the blocks and has the local memory; 1 where there are three devices, else 0"},
-      {"--device2", &device2_, "Has the remote memory: a device or host; the next device if there is one, else host"},
-      option{"--loop-count", &loop_count_, "Passes over the data for each row"}.within({1}),
-      option{"--ub-size", &ub_sizes_, "Shared memory for each block in KB, one size or several"}.within(
-          {1, INT32_MAX >> 10}),
-      {"--method", &method_, "direct does put and get without the UB", {"staged", "direct", "both"}},
-      {"-o,--outdir", &outdir_, "Gets {rank}_{test_type}_{data_type}.csv"}};
+void arguments::declare(option_list& options) {
+  options.text("-t,--test-type", test_type_,
+               "put is local memory to UB to remote memory, get the reverse, the others one leg",
+               choices_of(test_types));
+  options.text("-d,--datatype", data_type_, "Of the elements", choices_of(data_types));
+  options.number("-b,--block-size", block_size_, "The number of blocks; 32 if not given", valid_blocks);
+  options.number("--block-range", block_range_, "MIN MAX: each number of blocks from one to the other", valid_blocks);
+  options.number("-e,--exponent", exponent_, "Each block moves 2^e bytes", valid_exponents);
+  options.number("--exponent-range", exponent_range_, "MIN MAX; 3 20 if not given", valid_exponents);
+  options.text("--device1", device1_,
+               "Runs the blocks and has the local memory; 1 where there are three devices, else 0");
+  options.text("--device2", device2_,
+               "Has the remote memory: a device or host; the next device if there is one, else host");
+  options.number("--loop-count", loop_count_, "Passes over the data for each row", {1});
+  options.number("--ub-size", ub_sizes_, "Shared memory for each block in KB, one size or several",
+                 {1, INT32_MAX >> 10});
+  options.text("--method", method_, "direct does put and get without the UB", {"staged", "direct", "both"});
+  options.text("-o,--outdir", outdir_, "Gets {rank}_{test_type}_{data_type}.csv");
 }
 
 std::vector<test_type> arguments::chosen_tests() const {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/option.hpp"
+#include "harness/options.hpp"
 #include "transfer/job.hpp"
 
 namespace bench::transfer {
@@ -57,7 +57,7 @@ std::string name_of(std::optional<int> device);
 /// The options as typed. Each call throws, saying what to change, if they make no sense.
 class arguments {
  public:
-  std::vector<option> options();
+  void declare(option_list& options);
 
   [[nodiscard]] sweep chosen_sweep() const;
   [[nodiscard]] device_pair chosen_devices(int device_count) const;

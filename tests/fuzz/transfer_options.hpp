@@ -1,5 +1,7 @@
 #pragma once
 
+#include <CLI/CLI.hpp>
+#include <iterator>
 #include <set>
 #include <sstream>
 #include <string>
@@ -10,19 +12,18 @@
 
 namespace fuzz {
 
-/// Each line is the end of an option's name, then its words.
+/// The text is a command line, split at white space. What CLI11 itself refuses gives the defaults.
 inline bench::transfer::arguments arguments_in(const std::string& text) {
   bench::transfer::arguments typed;
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) {
-    std::istringstream rest(line);
-    std::string name;
-    std::vector<std::string> words;
-    rest >> name;
-    for (std::string word; rest >> word;) words.push_back(word);
-    for (const bench::option& option : typed.options()) {
-      if (!words.empty() && option.name.substr(option.name.rfind("--")) == name) option.read(words);
-    }
+  CLI::App parser;
+  bench::option_list options(parser);
+  typed.declare(options);
+  std::istringstream line(text);
+  const std::vector<std::string> words{std::istream_iterator<std::string>(line), {}};
+  try {
+    parser.parse(std::vector(words.rbegin(), words.rend()));
+  } catch (const CLI::ParseError&) {
+    return {};
   }
   return typed;
 }

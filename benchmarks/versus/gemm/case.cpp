@@ -81,6 +81,7 @@ std::string gemm_case::name() const {
   if (adds != addend::none) text += adds == addend::apart ? " +C to D" : " +C";
   if (epilogue != fusion::none) text += std::string(" ") + name_of(epilogue);
   if (!kernel.empty()) text += " " + kernel;
+  if (held > 0) text += fmt::format(", {} SMs held{}", held, tells_of_held ? " and left out" : "");
   return text;
 }
 

@@ -54,6 +54,9 @@ struct gemm_case {
   bool has_float_output = false;
   scaling scales = scaling::none;
   bool accumulates_fast = false;
+  /// SMs that another kernel keeps to itself meanwhile, and whether both sides are told to plan for the rest.
+  int held = 0;
+  bool tells_of_held = false;
 
   [[nodiscard]] scale_shape a_scales() const;
   [[nodiscard]] scale_shape b_scales() const;

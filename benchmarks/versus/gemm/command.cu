@@ -51,35 +51,35 @@ void require_compiled(const gemm_case& problem) {
                       problem.layout, what, usual_layout(problem)));
 }
 
+void require_room_to_hold(int held) {
+  require(!is_simulated, "--held needs a GPU: the simulator runs one kernel at a time");
+  const int all = gpukit::current_device_properties().multiprocessors;
+  require(held < all, fmt::format("--held is {}, but the device has {} SMs, and a GEMM needs one", held, all));
+}
+
 class gemm_command : public command {
-  std::vector<option> options() override {
-    return {{"--shape", &shapes_, "MxNxK, one or more"},
-            {"--set",
-             &set_,
-             "A list of cases; by default, those of standard that can be checked here",
-             {"standard", "mixed", "unaligned", "types", "beta", "swiglu", "fp8"}},
-            option{"--seed", &seed_, "Of --set mixed, beta, swiglu and fp8"}.within({0, INT64_MAX}),
-            {"--mode",
-             &modes_,
-             "One or more; stream, mixed and single if not given",
-             {"stream", "mixed", "single", "sustained"}},
-            {"--layout",
-             &layout_,
-             "Of A, B and C: row-major or column-major",
-             {"rrr", "rcr", "crr", "ccr", "rrc", "rcc", "crc", "ccc"}},
-            {"--type",
-             &type_,
-             "Of A and B; half if not given",
-             {"half", "bfloat16", "float", "tf32", "double", "int8", "e4m3", "e5m2"}},
-            {"--scales", &scales_, "For FP8 or int8; tensor for FP8 if not given", {"tensor", "row", "block"}},
-            {"--fast-accumulation", &accumulates_fast_, "Let both sides sum FP8 in the tensor cores alone"},
-            option{"--batch", &batch_, "Matrices in a strided batch"}.within({1}),
-            {"--epilogue", &epilogue_, "Fused into the GEMM", {"bias-gelu", "swiglu"}},
-            {"--add", &add_, "Add C, with the results going to C or to a D apart from it", {"in-place", "apart"}},
-            {"--float-output", &has_float_output_, "Sum inputs of half into a C of float"},
-            {"--kernel", &kernel_, "Force the best plan of this kernel", kernel_names()},
-            {"--plans", &plan_count_, "Also time this many of the cheapest plans, and give the planner's regret"},
-            {"--list", &only_list_, "Name the cases and run nothing"}};
+  void declare(option_list& options) override {
+    options.text("--shape", shapes_, "MxNxK, one or more");
+    options.text("--set", set_, "A list of cases; by default, those of standard that can be checked here",
+                 {"standard", "mixed", "unaligned", "types", "beta", "swiglu", "weights", "fp8"});
+    options.number("--seed", seed_, "Of --set mixed, beta, swiglu, weights and fp8", {0, INT64_MAX});
+    options.text("--mode", modes_, "One or more; stream, mixed and single if not given",
+                 {"stream", "mixed", "single", "sustained"});
+    options.text("--layout", layout_, "Of A, B and C: row-major or column-major",
+                 {"rrr", "rcr", "crr", "ccr", "rrc", "rcc", "crc", "ccc"});
+    options.text("--type", type_, "Of A and B; half if not given",
+                 {"half", "bfloat16", "float", "tf32", "double", "int8", "e4m3", "e5m2"});
+    options.text("--scales", scales_, "For FP8 or int8; tensor for FP8 if not given", {"tensor", "row", "block"});
+    options.flag("--fast-accumulation", accumulates_fast_, "Let both sides sum FP8 in the tensor cores alone");
+    options.number("--batch", batch_, "Matrices in a strided batch", {1});
+    options.text("--epilogue", epilogue_, "Fused into the GEMM", {"bias-gelu", "swiglu"});
+    options.text("--add", add_, "Add C, with the results going to C or to a D apart from it", {"in-place", "apart"});
+    options.flag("--float-output", has_float_output_, "Sum inputs of half into a C of float");
+    options.text("--kernel", kernel_, "Force the best plan of this kernel", kernel_names());
+    options.number("--held", held_, "SMs that another kernel keeps to itself meanwhile");
+    options.flag("--leave-out-held", tells_of_held_, "Tell both sides to plan for the other SMs");
+    options.number("--plans", plan_count_, "Also time this many of the cheapest plans, and give the planner's regret");
+    options.flag("--list", only_list_, "Name the cases and run nothing");
   }
 
   bool run(report& results) override {
@@ -93,8 +93,9 @@ class gemm_command : public command {
       require(!is_too_large_to_check(problem),
               problem.name() + " is too large: without cuBLAS the host checks the result, up to 5e9 FLOPs");
     }
+    if (held_ > 0) require_room_to_hold(held_);
     if (!set_.empty()) results.summary.emplace_back("set", set_);
-    if (set_ == "mixed" || set_ == "beta" || set_ == "swiglu" || set_ == "fp8")
+    if (set_ == "mixed" || set_ == "beta" || set_ == "swiglu" || set_ == "weights" || set_ == "fp8")
       results.summary.emplace_back("seed", seed_);
     return run_cases(cases, chosen_modes(), results);
   }
@@ -128,6 +129,7 @@ class gemm_command : public command {
     if (set_ == "mixed") return mixed_set(seed_);
     if (set_ == "beta") return beta_set(seed_);
     if (set_ == "swiglu") return swiglu_set(seed_);
+    if (set_ == "weights") return weights_set(seed_);
     if (set_ == "fp8") return fp8_set(seed_);
     if (set_ == "unaligned") return unaligned_set();
     if (set_ == "types") return types_set(is_simulated ? 128 : has_cublas ? 4096 : 1024);
@@ -140,7 +142,13 @@ class gemm_command : public command {
 
   [[nodiscard]] std::vector<gemm_case> chosen_cases() const {
     require(shapes_.empty() || set_.empty(), "give --shape or --set, not both");
+    require(held_ > 0 || !tells_of_held_, "--leave-out-held needs --held");
+    require(held_ == 0 || plan_count_ == 0, "give --held or --plans, not both");
     std::vector<gemm_case> cases = named_cases();
+    for (gemm_case& problem : cases) {
+      problem.held = held_;
+      problem.tells_of_held = tells_of_held_;
+    }
     if (set_ == "types") {
       require(layout_.empty() && type_.empty() && epilogue_.empty() && kernel_.empty() && batch_ == 1 && add_.empty() &&
                   !has_float_output_ && scales_.empty() && !accumulates_fast_,
@@ -191,6 +199,8 @@ class gemm_command : public command {
   std::string add_;
   bool has_float_output_ = false;
   std::string kernel_;
+  int held_ = 0;
+  bool tells_of_held_ = false;
   int plan_count_ = 0;
   bool only_list_ = false;
 };

@@ -1,11 +1,14 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <gpukit/measure.hpp>
 #include <utility>
 
+#include "harness/require.hpp"
 #include "harness/vendors.hpp"
 #include "versus/gemm/contest.hpp"
+#include "versus/gemm/holder.hpp"
 #include "versus/gemm/subject.hpp"
 
 namespace bench::gemm {
@@ -33,6 +36,33 @@ gpukit::measure_options trial_options(timing_mode mode, int rounds, gpukit::stre
       .samples(rounds, rounds)
       .time_limit(milliseconds(rounds * rounds));
 }
+
+/// For tens of thousands of plans, which all keep to their stream.
+gpukit::comparison compare_briefly(const std::vector<gpukit::contender>& field, timing_mode mode,
+                                   gpukit::stream_ref stream) {
+  const int rounds = is_simulated ? 1 : mode == timing_mode::single ? 7 : 2;
+  auto settings = settings_of(trial_options(mode, rounds, stream).sample_size(gpukit::microseconds(is_simulated ? 0 : 300), 12));
+  settings.refuses_stray_work = false;
+  return {gpukit::detail::run_comparison<gpukit::vendor::native>("compare", field, settings, stream), 0};
+}
+
+/// Lets every sample of a case run beside the kernel that holds its SMs, if it has any.
+class sharing {
+ public:
+  explicit sharing(const gemm_case& problem) {
+    if (problem.held == 0) return;
+    const double all = gpukit::current_device_properties().multiprocessors;
+    const double slowest_call = 4 * problem.roofline_microseconds() * all / (all - problem.held);
+    holder_.emplace(problem.held, milliseconds(20) + gpukit::microseconds(2 * slowest_call));
+  }
+
+  gpukit::measure_options operator()(const gpukit::measure_options& options) {
+    return holder_ ? options.set_up([this](gpukit::stream_ref) { holder_->hold(); }) : options;
+  }
+
+ private:
+  std::optional<multiprocessor_holder> holder_;
+};
 
 gpukit::contender checked(std::string name, const gemm_call& call, gemm_data& data, double* error = nullptr) {
   return {std::move(name), [&data, call](gpukit::stream_ref, std::int64_t index) { call(data.for_call(index)); },
@@ -63,15 +93,20 @@ std::vector<gpukit::contender> fastest(const std::vector<gpukit::contender>& fie
   return best;
 }
 
-/// A quick heat for all of a peer's algorithms, then a final for three, so that one noisy sample decides nothing.
-std::vector<gpukit::contender> tuned_peers(peer_library& library, gemm_data& data) {
+/// A quick heat for all of a peer's algorithms, then a final for three, so that one noisy sample decides nothing. A
+/// peer that is told of held SMs is tuned beside their holder.
+std::vector<gpukit::contender> tuned_peers(peer_library& library, gemm_data& data, sharing& shared) {
+  const auto options = [&](int rounds) {
+    const gpukit::measure_options alone = trial_options(timing_mode::stream, rounds, data.stream());
+    return data.problem().tells_of_held ? shared(alone) : alone;
+  };
   std::vector<gpukit::contender> winners;
   for (const peer& each : library.peers(data.problem())) {
     std::vector<gpukit::contender> field;
     field.reserve(each.algorithms.size());
     for (const gemm_call& algorithm : each.algorithms) field.push_back(checked(each.name, algorithm, data));
-    field = fastest(field, 3, trial_options(timing_mode::stream, 2, data.stream()));
-    field = fastest(field, 1, trial_options(timing_mode::stream, 5, data.stream()));
+    field = fastest(field, 3, options(2));
+    field = fastest(field, 1, options(5));
     winners.insert(winners.end(), field.begin(), field.end());
   }
   return winners;
@@ -105,14 +140,26 @@ class entry {
   }
 
   plan_comparison time_plans(const plan_filter& filter) {
-    return {subject_.description, subject_.device, time_plans(filter(subject_.plans), timing_mode::stream)};
+    const std::vector<gpukit::gemm_plan> plans = filter(subject_.plans);
+    std::vector<gpukit::contender> field = with_plans(plans);
+    plan_comparison found{subject_.description, subject_.device, {}};
+    for (const gpukit::gemm_plan& each : plans) found.plans.push_back({each, 1});
+    const std::array modes{timing_mode::stream, timing_mode::mixed, timing_mode::single};
+    for (const timing_mode mode : modes) {
+      const gpukit::comparison compared = compare_briefly(field, mode, data_.stream());
+      for (std::size_t index = 0; index < plans.size(); ++index) {
+        require(compared[index].has_time(), "a wrong result from {}", to_string(plans[index]));
+        // A ratio pairs the samples of each round, so drift from round to round stays out of it.
+        const double time = gpukit::microseconds(compared[0].median).count() / compared.ratio(index).value;
+        found.plans[index].microseconds *= std::pow(time, 1.0 / modes.size());
+        field[index].check = {};
+      }
+    }
+    return found;
   }
 
   std::vector<timed_plan> time_plans(const std::vector<gpukit::gemm_plan>& plans, timing_mode mode) {
-    std::vector<gpukit::contender> field;
-    field.reserve(plans.size());
-    for (const gpukit::gemm_plan& each : plans) field.push_back(with_plan(each));
-
+    const std::vector<gpukit::contender> field = with_plans(plans);
     const gpukit::measure_options options = comparison_options(mode, data_.stream());
     const bool is_brief = !is_simulated && mode != timing_mode::sustained;
     const gpukit::comparison compared = gpukit::compare(
@@ -127,6 +174,13 @@ class entry {
  private:
   gpukit::contender with_plan(const std::optional<gpukit::gemm_plan>& plan, double* error = nullptr) {
     return checked("gpukit", [this, plan](const operands& on) { subject_.enqueue(on, plan); }, data_, error);
+  }
+
+  std::vector<gpukit::contender> with_plans(const std::vector<gpukit::gemm_plan>& plans) {
+    std::vector<gpukit::contender> field;
+    field.reserve(plans.size());
+    for (const gpukit::gemm_plan& each : plans) field.push_back(with_plan(each));
+    return field;
   }
 
   void keep_only(const std::string& kernel) {
@@ -185,7 +239,8 @@ std::vector<outcome> run_contest(const gemm_case& problem, const std::vector<tim
                                  peer_library& library, gpukit::stream_ref stream) {
   entry ours(problem, library, stream);
   double error = 0;
-  std::vector<gpukit::contender> field = tuned_peers(library, ours.data());
+  sharing shared(problem);
+  std::vector<gpukit::contender> field = tuned_peers(library, ours.data(), shared);
   const std::size_t peer_count = field.size();
   field.insert(field.begin(), ours.contender(&error));
 
@@ -195,7 +250,7 @@ std::vector<outcome> run_contest(const gemm_case& problem, const std::vector<tim
 
   std::vector<outcome> outcomes;
   for (const timing_mode mode : modes) {
-    const gpukit::comparison compared = gpukit::compare(field, comparison_options(mode, stream).flops(problem.flops()));
+    const gpukit::comparison compared = gpukit::compare(field, shared(comparison_options(mode, stream).flops(problem.flops())));
     const auto rival_at = [&](std::size_t index) { return rival{compared[index], compared.ratio(0, index)}; };
     outcome& found = outcomes.emplace_back(outcome{problem, ours.plan(), compared[0], error, {}, {}, {}});
     for (std::size_t index = 1; index <= peer_count; ++index) found.peers.push_back(rival_at(index));

@@ -54,16 +54,23 @@ struct outcome {
 std::vector<outcome> run_contest(const gemm_case& problem, const std::vector<gpukit::timing_mode>& modes,
                                  int plan_count, peer_library& library, gpukit::stream_ref stream);
 
-/// Plans of one case that took turns in stream mode, and what the planner knew when it offered them.
+/// Plans of one case that took turns, and what the planner knew when it offered them.
 struct plan_comparison {
+  struct entry {
+    gpukit::gemm_plan plan;
+    /// The geometric mean over stream, mixed and single mode.
+    double microseconds;
+  };
+
   gpukit::detail::gemm_description gemm;
   gpukit::detail::gemm_device device;
-  std::vector<timed_plan> plans;
+  std::vector<entry> plans;
 };
 
 /// Is given every plan of a case, cheapest first, and returns those to time.
 using plan_filter = std::function<std::vector<gpukit::gemm_plan>(const std::vector<gpukit::gemm_plan>&)>;
 
+/// Throws if a plan gives a wrong result.
 plan_comparison compare_plans(const gemm_case& problem, const plan_filter& filter, peer_library& library,
                               gpukit::stream_ref stream);
 

@@ -125,6 +125,7 @@ struct lt_problem {
     set(CUBLASLT_MATMUL_DESC_TRANSB, blas.right.operation);
     if (problem.epilogue == fusion::bias_gelu) set(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_GELU_BIAS);
 #if CUBLAS_VERSION >= 120900
+    if (problem.tells_of_held) set(CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET, planned_multiprocessors(problem));
     if (problem.accumulates_fast) set(CUBLASLT_MATMUL_DESC_FAST_ACCUM, std::int8_t{1});
     if (problem.scales == scaling::row || problem.scales == scaling::block) {
       const bool has_blocks = problem.scales == scaling::block;
@@ -238,6 +239,10 @@ class cublas : public peer_library {
   }
 
   gemm_call gemm_ex(const gemm_case& problem) {
+#if CUBLAS_VERSION >= 120900
+    check(cublasSetSmCountTarget(handle_.get(), problem.tells_of_held ? planned_multiprocessors(problem) : 0),
+          "cublasSetSmCountTarget");
+#endif
     return [handle = handle_.get(), blas = blas_problem(problem)](const operands& on) {
       const auto& [types, is_swapped, k, batch, left, right, result] = blas;
       if (batch == 1) {

@@ -58,6 +58,11 @@ class gemm_data {
   gpukit::device_buffer<float> errors_;
 };
 
+/// The SMs that both sides are to plan for.
+inline int planned_multiprocessors(const gemm_case& problem) {
+  return gpukit::current_device_properties().multiprocessors - (problem.tells_of_held ? problem.held : 0);
+}
+
 template <class Input, class Output, class BInput = Input>
 struct element_types {
   using input = Input;

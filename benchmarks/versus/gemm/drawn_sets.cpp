@@ -29,6 +29,10 @@ constexpr std::array<language_model, 8> models{{{"GPT-2", 768, 1536, 3072, false
                                                 {"Llama 3 8B", 4096, 2048, 14336, true, 128256},
                                                 {"Llama 3 70B", 8192, 2048, 28672, true, 128256}}};
 
+/// N and K.
+constexpr std::array<std::array<std::int64_t, 2>, 8> model_weights{
+    {{6144, 4096}, {4096, 4096}, {28672, 4096}, {4096, 14336}, {2112, 7168}, {1280, 8192}, {7168, 2048}, {2048, 1024}}};
+
 gemm_case draw_layer(dice& random, std::int64_t tokens, const char* phase) {
   struct layer {
     const char* name;
@@ -159,6 +163,23 @@ std::vector<gemm_case> swiglu_set(std::uint64_t seed) {
   return cases;
 }
 
+std::vector<gemm_case> weights_set(std::uint64_t seed) {
+  std::vector<gemm_case> cases;
+  for (const std::int64_t m : {1, 16, 64, 256, 1024}) {
+    for (const auto& [n, k] : model_weights) {
+      cases.push_back({m, n, k, "rcr", element::half, 1, fusion::none, {}, "M = " + std::to_string(m)});
+    }
+  }
+  dice random(seed);
+  for (std::set<std::string> seen; seen.size() < 16;) {
+    gemm_case layer = draw_decode(random);
+    layer.layout = "rcr";
+    layer.group = "drawn";
+    if (seen.insert(layer.shape()).second) cases.push_back(layer);
+  }
+  return cases;
+}
+
 std::vector<gemm_case> fp8_set(std::uint64_t seed) {
   std::vector<gemm_case> cases;
   const auto add = [&](const char* group, const gemm_case& shape) {
@@ -176,16 +197,7 @@ std::vector<gemm_case> fp8_set(std::uint64_t seed) {
     add("fixed", shape);
   }
   for (const std::int64_t m : {16, 128, 4096}) {
-    for (const auto& [n, k] : {std::pair{6144, 4096},
-                               {4096, 4096},
-                               {28672, 4096},
-                               {4096, 14336},
-                               {2112, 7168},
-                               {1280, 8192},
-                               {7168, 2048},
-                               {2048, 1024}}) {
-      add("weights", {m, n, k});
-    }
+    for (const auto& [n, k] : model_weights) add("weights", {m, n, k});
   }
   dice random(seed);
   for (std::set<std::string> seen; seen.size() < 12;) {

@@ -30,6 +30,9 @@ std::vector<gemm_case> beta_set(std::uint64_t seed);
 /// SwiGLU of a drawn model, twice for each doubling of M from 16 to 8192.
 std::vector<gemm_case> swiglu_set(std::uint64_t seed);
 
+/// x·Wᵀ for eight weights of language models at five values of M, and for sixteen drawn layers with an M of up to 64.
+std::vector<gemm_case> weights_set(std::uint64_t seed);
+
 /// In e4m3: nine fixed shapes, eight weights of language models at three values of M, and twelve drawn layers.
 std::vector<gemm_case> fp8_set(std::uint64_t seed);
 

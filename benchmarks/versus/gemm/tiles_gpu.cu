@@ -12,7 +12,7 @@ namespace bench::gemm {
 namespace {
 
 class tiles_command : public command {
-  std::vector<option> options() override { return {{"--shape", &shapes_, "MxNxK, once or more"}}; }
+  void declare(option_list& options) override { options.text("--shape", shapes_, "MxNxK, once or more"); }
 
   bool run(report& results) override {
     const gpukit::stream stream;

@@ -135,11 +135,11 @@ void contest::present_rates(const std::string& title, const std::string& key) {
   shares_.clear();
 }
 
-std::vector<option> memory_command::options() {
+void memory_command::declare(option_list& options) {
   constexpr std::int64_t most = std::int64_t{1} << 40;
-  return {{"--set", &sets_, "One or more; all if not given", set_names_},
-          option{"--largest", &largest_, "The set 'sizes' goes up to this many floats"}.within({1 << 10, most}),
-          option{"--size", &bytes_, "Of the input of each case in the other sets"}.within({16 << 10, most, true})};
+  options.text("--set", sets_, "One or more; all if not given", set_names_);
+  options.number("--largest", largest_, "The set 'sizes' goes up to this many floats", {1 << 10, most});
+  options.number("--size", bytes_, "Of the input of each case in the other sets", {16 << 10, most, true});
 }
 
 bool memory_command::wants(const std::string& set) const {

@@ -70,7 +70,7 @@ class memory_command : public command {
  protected:
   explicit memory_command(std::vector<std::string> set_names) : set_names_(std::move(set_names)) {}
 
-  std::vector<option> options() override;
+  void declare(option_list& options) override;
 
   [[nodiscard]] bool wants(const std::string& set) const;
   /// 2^10, 2^12 and so on up to --largest.

@@ -20,6 +20,9 @@ for more in "--add in-place" "--add apart --float-output" "--add in-place --type
 done
 succeeds "$bench" gemm --set beta --list && prints "8192x8192x512 crr to float +C" && prints "weight gradient"
 succeeds "$bench" gemm --set swiglu --list && prints "rcr swiglu"
+succeeds "$bench" gemm --set weights --list --held 16 && prints "1024x1280x8192 rcr, 16 SMs held" && prints drawn
+fails "$bench" gemm --held 2 && prints "--held needs a GPU"
+fails "$bench" gemm --leave-out-held && prints "needs --held"
 fails "$bench" gemm --epilogue swiglu --add apart && prints "without --float-output and --add"
 fails "$bench" gemm --float-output --layout rrr && prints "a float C only as crr"
 for scales in tensor row block; do

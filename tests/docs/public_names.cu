@@ -110,7 +110,9 @@ void routed_views(matrix values, const std::int32_t* numbers) {
 
 void gemm(matrix a, matrix c, const float* bias, gpukit::position at, gpukit::stream_ref stream) {
   const gpukit::gemm_plan plan = gpukit::plan_gemm(a, a, c);
-  const auto options = gpukit::gemm_options().stream(stream).plan(plan).scratch({}).allow_tf32().fast_accumulation();
+  const auto options =
+      gpukit::gemm_options().stream(stream).plan(plan).scratch({}).allow_tf32().fast_accumulation().max_multiprocessors(
+          2);
   gpukit::gemm(a, a, c, options);
   gpukit::gemm(1.0F, a, a, 0.0F, c, options);
   gpukit::gemm(1.0F, a, a, 1.0F, a, c, options);

@@ -147,3 +147,24 @@ TEST_CASE("an odd number of tiles leaves no cluster hanging") {
   odd.check(gemm_options().plan({wgmma, 64, 32, 2, 1}));
   odd.check(gemm_options().plan({wgmma, 64, 32, 2, 2}));
 }
+
+TEST_CASE("a call keeps to its limit on SMs, in several launches if it must") {
+  GPUKIT_NEEDS_HOPPER();
+  constexpr int limit = 5;
+  const int all = gpukit::current_device_properties().multiprocessors;
+  const auto plan = GENERATE(gemm_plan{wgmma, 16, 32}, gemm_plan{wgmma, 64, 128}, gemm_plan{wgmma, 16, 32, 1, 1, 2});
+  const int most = plan.cluster_split > 1 && test::on_gpu ? all / 4 : limit;  // a GPU is sure of no cluster in so few
+  const gemm_options options = gemm_options().max_multiprocessors(most);
+  trial({72, 264, 136}).check(options.plan(plan));
+
+  auto a = half_matrix::filled(72, 136, 1);
+  auto b = half_matrix::filled(136, 264, 1);
+  auto c = half_matrix::poisoned(72, 264);
+  namespace detail = gpukit::detail;
+  const auto problem =
+      detail::make_problem(1, 0, detail::checked_views(a.view(), b.view(), c.view(), c.view()), options);
+  const auto call = detail::planner_for<gpukit::vendor::native>(problem, options);
+  const hopper::grid_shape grid = hopper::setup(problem, plan, call.plans.device()).arguments_for(configs[0]).grid;
+  CHECK(grid.prefetch_blocks + grid.clusters * plan.cluster_split <= most);
+  CHECK_THROWS_WITH(options.max_multiprocessors(0), test::mentions("a call needs at least 1"));
+}

@@ -172,6 +172,17 @@ TEST_CASE("a device on which no cluster fits gets plans without one") {
   CHECK_THROWS_WITH(planner.adopt({gemm_kernel::hopper, 128, 128, 2}), mentions("no cluster of that size fits"));
 }
 
+TEST_CASE("a limit on SMs counts only on clusters that fit wherever the other SMs lie") {
+  CHECK(h100.limited_to(132) == h100);
+  CHECK(h100.limited_to(131).clusters[2] == 65);
+  CHECK(h100.limited_to(116).clusters[1] == 116);
+  CHECK(h100.limited_to(116).clusters[2] == 53);
+  CHECK(h100.limited_to(12).clusters[3] == 0);
+  const gemm_plan plan = planner_for({1536, 2080, 4096}, h100.limited_to(120)).best();
+  INFO(plan);
+  CHECK(count_blocks({1536, 2080, 4096}, plan) <= 120);
+}
+
 TEST_CASE("sizes past the hardware's limits get the tiled kernel or an error that names the limit") {
   constexpr std::int64_t huge = std::int64_t{1} << 31;
   CHECK(planner_for({huge, 8, 8}).best().kernel != gemm_kernel::hopper);

@@ -98,7 +98,8 @@ class call_planner {
 /// `problem` must outlive the result.
 template <class Vendor, class Problem, class Options>
 static call_planner<Problem> planner_for(const Problem& problem, const Options& options) {
-  return {problem, options, current_gemm_device<Vendor, Problem>(), compiled_kernels<Vendor, Problem>()};
+  return {problem, options, current_gemm_device<Vendor, Problem>().limited_to(options.max_multiprocessors()),
+          compiled_kernels<Vendor, Problem>()};
 }
 
 template <class Vendor, class Problem>
@@ -109,7 +110,7 @@ static void run_plan(Problem problem, const gemm_plan& plan, const planner& plan
   problem.partial_sums = reinterpret_cast<typename Problem::accumulator*>(scratch + offsets.partial_sums);
 
   if (plan.kernel != gemm_kernel::hopper) {
-    const gemm_kernels kernels = compiled_kernels<Vendor, Problem>();
+    const gemm_kernels& kernels = plans.kernels();
     detail::launch_tiled<Vendor>(problem, static_cast<int>(kernels.find_tiled(plan) - kernels.tiled.begin()), stream);
   }
 #if GPUKIT_HOPPER_HOST

@@ -59,7 +59,7 @@ static void launch(const Problem& problem, const gemm_plan& plan, const gemm_dev
   grid_shape& grid = given.grid;
   const int cluster_size = given.cluster.size.value();
   const int tiles = grid.end_tile;
-  std::int64_t waves = larger(most_steps_in_launch / given.tiles.steps[0].count, 1);
+  std::int64_t waves = plan.cluster_split > 1 ? 1 : larger(most_steps_in_launch / given.tiles.steps[0].count, 1);
   if constexpr (Problem::routing_type::is_grouped) {
     waves = tiles;
     if (counters != nullptr) {

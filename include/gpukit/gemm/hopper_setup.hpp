@@ -185,12 +185,13 @@ class setup {
   }
 
   /// The grid has the fewest clusters that need no more waves than a full one would; clusters that split K take one
-  /// tile each. Prefetch blocks take the SMs that are left. Without any, only a very short kernel gains by prefetching
-  /// for itself.
+  /// tile each, which under a limit on SMs may need several launches. Prefetch blocks take the SMs that are left.
+  /// Without any, only a very short kernel gains by prefetching for itself.
   [[nodiscard]] grid_shape shape_grid(int tiles) const {
     const auto room = static_cast<int>(work_.room());
     if (routing::is_grouped) return {0, smaller(tiles, room), false, 0, tiles};
-    const int clusters = plan_.cluster_split > 1 ? tiles : ceil_div(tiles, ceil_div(tiles, room));
+    const int clusters =
+        plan_.cluster_split > 1 && !device_.is_limited ? tiles : ceil_div(tiles, ceil_div(tiles, room));
     const int prefetch_blocks = larger(room - clusters, 0) * work_.cluster_size;
     return {prefetch_blocks, clusters, prefetch_blocks == 0 && work_.steps <= 4, 0, tiles};
   }

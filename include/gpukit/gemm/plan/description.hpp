@@ -23,6 +23,30 @@ struct gemm_device {
   std::size_t l2_bytes = 0;
   /// A Hopper GPU that runs code built for another architecture.
   bool lacks_sm_90a = false;
+  /// Whether the counts above leave SMs to other kernels.
+  bool is_limited = false;
+
+  /// The part of the device that a call may use. The other SMs may lie anywhere, and a cluster cannot span two GPCs, so
+  /// each of those SMs or else each GPC may break one up.
+  [[nodiscard]] gemm_device limited_to(int limit) const {
+    if (limit >= multiprocessors) return *this;
+    constexpr int gpc_size = 16;
+    const int gpcs = ceil_div(multiprocessors, gpc_size);
+    gemm_device part = *this;
+    part.multiprocessors = limit;
+    part.is_limited = true;
+    for (int size = 1; size <= hopper::max_cluster_size; ++size) {
+      const int certain = larger(clusters.at(size) - (multiprocessors - limit), (limit - gpcs * (size - 1)) / size);
+      part.clusters.at(size) = smaller(larger(certain, 0), clusters.at(size));
+    }
+    return part;
+  }
+
+  bool operator==(const gemm_device& other) const {
+    return multiprocessors == other.multiprocessors && architecture == other.architecture &&
+           shared_bytes_per_block == other.shared_bytes_per_block && clusters == other.clusters &&
+           l2_bytes == other.l2_bytes && lacks_sm_90a == other.lacks_sm_90a && is_limited == other.is_limited;
+  }
 };
 
 struct operand_description {

@@ -43,10 +43,10 @@ struct work_division {
         reserved_bytes_(reserved_bytes(gemm.is_grouped())) {
     // A lone warpgroup leaves its SM idle between tiles, which a second block makes up for. With many long
     // tiles there is little to make up, and twice as many streams slow device memory down. A kernel with a gate,
-    // scales or routed rows has too many registers for a second block.
+    // scales or routed rows has too many registers for a second block. Nor would a second block keep to a limit on SMs.
     constexpr int few_steps = 16;
     const bool can_share_sm = plan.tile_m <= group_rows && gemm.products == 1 && !gemm.is_scaled() &&
-                              !gemm.is_routed() && cluster_size == 1 && tiles > wave_size;
+                              !gemm.is_routed() && cluster_size == 1 && !device.is_limited && tiles > wave_size;
     has_two_blocks_per_sm = can_share_sm && (tiles <= 2 * wave_size || steps <= few_steps * std::int64_t{parts});
   }
 

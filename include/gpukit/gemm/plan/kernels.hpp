@@ -29,6 +29,10 @@ struct gemm_kernels {
   list_view<tiled_variant> tiled;
   list_view<hopper::tile_config> hopper;
 
+  bool operator==(const gemm_kernels& other) const {
+    return tiled.begin() == other.tiled.begin() && hopper.begin() == other.hopper.begin();
+  }
+
   /// Null if the plan is not for one of the tiled configs.
   [[nodiscard]] const tiled_variant* find_tiled(const gemm_plan& plan) const {
     for (const tiled_variant& variant : tiled) {

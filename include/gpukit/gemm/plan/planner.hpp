@@ -22,12 +22,17 @@ inline namespace GPUKIT_RUNTIME {
 
 class planner {
  public:
-  /// `device` must outlive the planner.
+  planner() = default;
   planner(const gemm_description& gemm, const gemm_device& device, gemm_kernels kernels)
       : gemm_(gemm), device_(device), kernels_(kernels) {}
 
   [[nodiscard]] const gemm_description& gemm() const { return gemm_; }
   [[nodiscard]] const gemm_device& device() const { return device_; }
+  [[nodiscard]] const gemm_kernels& kernels() const { return kernels_; }
+
+  bool operator==(const planner& other) const {
+    return gemm_ == other.gemm_ && device_ == other.device_ && kernels_ == other.kernels_;
+  }
 
   [[nodiscard]] gemm_plan best() const {
     gemm_plan best;
@@ -207,7 +212,7 @@ class planner {
   }
 
   gemm_description gemm_;
-  const gemm_device& device_;
+  gemm_device device_;
   gemm_kernels kernels_;
 };
 

@@ -6,7 +6,7 @@
 #include "harness/numbers.hpp"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
-class App;
+class App;       // NOLINT(readability-identifier-naming)
 }
 
 namespace bench {

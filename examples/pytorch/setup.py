@@ -22,7 +22,12 @@ HERE = Path(__file__).resolve().parent
 COPIES = "gpukit"
 GPUKIT = HERE / COPIES if (HERE / COPIES).is_dir() else HERE.parent.parent
 MODULE = "gpukit_torch._native"
-SOURCES = sorted(f"native/{path.name}" for path in (HERE / "native").iterdir() if path.suffix in {".cpp", ".cu"})
+# A build with ROCm's PyTorch leaves its translations, such as sum_hip.cpp, beside the sources.
+SOURCES = sorted(
+    f"native/{path.name}"
+    for path in (HERE / "native").iterdir()
+    if path.suffix in {".cpp", ".cu"} and not path.stem.endswith("_hip")
+)
 
 
 def library_version() -> str:

@@ -1,10 +1,17 @@
+#include <stdexcept>
+#include <type_traits>
+
 #include "kernels.hpp"
 
 namespace gpukit_torch {
 
 template <class T, class Total>
 void run_sum(const T* values, std::int64_t count, Total* total, const gpukit::reduce_options& options) {
-  gpukit::sum(values, count, total, options);
+  if constexpr (std::is_same_v<T, double> && !gpukit::vendor::native::has_fp64) {
+    throw std::runtime_error("gpukit_torch.sum: values is Double, but this vendor's cards have no fp64");
+  } else {
+    gpukit::sum(values, count, total, options);
+  }
 }
 
 template void run_sum(const gpukit::half*, std::int64_t, gpukit::half*, const gpukit::reduce_options&);

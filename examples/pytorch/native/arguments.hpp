@@ -3,7 +3,6 @@
 #pragma once
 
 #include <ATen/core/Tensor.h>
-#include <c10/util/string_view.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -11,12 +10,13 @@
 #include <optional>
 
 #include "device.hpp"
+#include "string_view.hpp"
 
 namespace gpukit_torch {
 
 enum class activation_kind : std::uint8_t { none, relu, gelu };
 
-inline activation_kind activation_named(const char* call, std::optional<c10::string_view> name) {
+inline activation_kind activation_named(const char* call, std::optional<string_view> name) {
   if (!name) return activation_kind::none;
   TORCH_CHECK_VALUE(*name == "relu" || *name == "gelu", call, ": activation is '", *name,
                     "', not 'relu', 'gelu' or None");

@@ -31,7 +31,7 @@ void bind_with_out(pybind11::module_& module, const std::string& name) {
 
 void bind_operators(pybind11::module_& module) {
   using tensor = const at::Tensor&;
-  bind_with_out<tensor, tensor, const std::optional<at::Tensor>&, std::optional<c10::string_view>>(module, "linear");
+  bind_with_out<tensor, tensor, const std::optional<at::Tensor>&, std::optional<string_view>>(module, "linear");
   bind_with_out<tensor, tensor, std::optional<bool>>(module, "matmul");
   bind_with_out<tensor, tensor, tensor, double, double>(module, "addmm");
   bind_with_out<tensor, tensor, tensor>(module, "swiglu");

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "arguments.hpp"
@@ -52,6 +53,8 @@ struct product_settings {
   double alpha = 1;
   double beta = 1;
   std::optional<bool> allow_tf32 = std::nullopt;
+  /// The tensor holds Bᵀ, as a weight does. A view of it would be one more node for autograd.
+  bool transposes_b = false;
 };
 
 /// Differentiates alpha·A·B + beta·C by the rules of torch.matmul, whichever operator `compute` calls for it.
@@ -62,10 +65,12 @@ struct differentiable_product : torch::autograd::Function<differentiable_product
     at::Tensor result = compute();
     // Each factor is needed only for the other's gradient, so a frozen weight keeps no input alive.
     context->save_for_backward({b.requires_grad() ? a : at::Tensor(), a.requires_grad() ? b : at::Tensor()});
-    context->saved_data = {{"a_shape", a.sym_sizes()}, {"a_is_column_major", is_column_major(a)},
-                           {"b_shape", b.sym_sizes()}, {"b_is_column_major", is_column_major(b)},
-                           {"has_c", c.has_value()},   {"allow_tf32", settings.allow_tf32},
-                           {"alpha", settings.alpha},  {"beta", settings.beta}};
+    auto& saved = context->saved_data;
+    saved["a_shape"] = a.sym_sizes();
+    saved["b_shape"] = b.sym_sizes();
+    // The rest shares one entry, since each costs host time.
+    saved["rest"] = std::tuple(settings.alpha, settings.beta, settings.allow_tf32, settings.transposes_b,
+                               is_column_major(a), is_column_major(b), c.has_value());
     return result;
   }
 
@@ -74,35 +79,44 @@ struct differentiable_product : torch::autograd::Function<differentiable_product
     const variable_list factors = context->get_saved_variables();
     auto& saved = context->saved_data;
     const std::vector<c10::SymInt> a_shape = saved["a_shape"].toSymIntVector();
-    const std::vector<c10::SymInt> b_shape = saved["b_shape"].toSymIntVector();
-    const auto allow_tf32 = saved["allow_tf32"].toOptional<bool>();
+    std::vector<c10::SymInt> b_shape = saved["b_shape"].toSymIntVector();
+    product_settings settings;
+    bool a_is_column_major = false;
+    bool b_is_column_major = false;
+    bool has_c = false;
+    std::tie(settings.alpha, settings.beta, settings.allow_tf32, settings.transposes_b, a_is_column_major,
+             b_is_column_major, has_c) =
+        saved["rest"].to<std::tuple<double, double, std::optional<bool>, bool, bool, bool, bool>>();
+    if (settings.transposes_b) {
+      std::reverse(b_shape.begin(), b_shape.end());
+      b_is_column_major = !b_is_column_major;
+    }
 
     // A vector is a row on the left of a product, and a column on the right.
     const auto with_rows = [&](const at::Tensor& tensor) { return a_shape.size() > 1 ? tensor : tensor.unsqueeze(-2); };
     const auto with_columns = [&](const at::Tensor& tensor) {
       return b_shape.size() > 1 ? tensor : tensor.unsqueeze(-1);
     };
+    // This turns B into its tensor, and back.
+    const auto as_given = [&](const at::Tensor& b) { return settings.transposes_b ? b.t() : b; };
     // A gradient gets its operand's layout, or autograd would copy it into that.
     const auto gradient = [&](const at::Tensor& left, const at::Tensor& right, c10::SymIntArrayRef shape,
                               bool column_major) {
-      const at::Tensor sums = column_major ? summed_product(right.mT(), left.mT(), shape, allow_tf32).mT()
-                                           : summed_product(left, right, shape, allow_tf32);
-      return scaled(sums, saved["alpha"].toDouble()).reshape_symint(shape);
+      const at::Tensor sums = column_major ? summed_product(right.mT(), left.mT(), shape, settings.allow_tf32).mT()
+                                           : summed_product(left, right, shape, settings.allow_tf32);
+      return scaled(sums, settings.alpha).reshape_symint(shape);
     };
 
     const at::Tensor of_result = with_rows(with_columns(gradients[0]));
     variable_list of_arguments(5);
     if (context->needs_input_grad(0)) {
-      of_arguments[0] =
-          gradient(of_result, with_columns(factors[1]).mT(), a_shape, saved["a_is_column_major"].toBool());
+      of_arguments[0] = gradient(of_result, with_columns(as_given(factors[1])).mT(), a_shape, a_is_column_major);
     }
     if (context->needs_input_grad(1)) {
-      of_arguments[1] = gradient(with_rows(factors[0]).mT(), of_result, b_shape, saved["b_is_column_major"].toBool());
+      of_arguments[1] = as_given(gradient(with_rows(factors[0]).mT(), of_result, b_shape, b_is_column_major));
     }
     // Autograd itself sums this one over the dimensions in which C was broadcast.
-    if (saved["has_c"].toBool() && context->needs_input_grad(2)) {
-      of_arguments[2] = scaled(gradients[0], saved["beta"].toDouble());
-    }
+    if (has_c && context->needs_input_grad(2)) of_arguments[2] = scaled(gradients[0], settings.beta);
     return of_arguments;
   }
 };
@@ -131,13 +145,13 @@ at::Tensor addmm(const at::Tensor& c, const at::Tensor& a, const at::Tensor& b, 
 
 /// The gradient of an activation needs the values before it, which a fused kernel does not keep.
 at::Tensor linear(const at::Tensor& x, const at::Tensor& weight, const std::optional<at::Tensor>& bias,
-                  std::optional<c10::string_view> activation_name) {
+                  std::optional<string_view> activation_name) {
   const auto& op = linear_operator();
   if (!needs_gradient(x) && !needs_gradient(weight) && !(bias && needs_gradient(*bias))) {
     return call_below_autograd(op, x, weight, bias, activation_name);
   }
   const activation_kind activation = activation_named("gpukit_torch.linear", activation_name);
-  at::Tensor sums = product(x, weight.dim() == 2 ? weight.t() : weight, bias, {},
+  at::Tensor sums = product(x, weight, bias, {1, 1, std::nullopt, /*transposes_b=*/true},
                             [&] { return call_below_autograd(op, x, weight, bias, std::nullopt); });
   if (activation == activation_kind::relu) return sums.relu_();
   return activation == activation_kind::gelu ? at::gelu(sums) : sums;

@@ -10,6 +10,8 @@
 #include <optional>
 #include <string>
 
+#include "string_view.hpp"
+
 namespace gpukit_torch {
 
 /// The setting that PyTorch's own products follow. allowTF32CuBLAS throws if it was made through fp32_precision.
@@ -28,8 +30,9 @@ auto find_operator(const char* name) {
 }
 
 inline const auto& linear_operator() {
-  static const auto op = find_operator<const at::Tensor&, const at::Tensor&, const std::optional<at::Tensor>&,
-                                       std::optional<c10::string_view>>("gpukit::linear");
+  static const auto op =
+      find_operator<const at::Tensor&, const at::Tensor&, const std::optional<at::Tensor>&, std::optional<string_view>>(
+          "gpukit::linear");
   return op;
 }
 

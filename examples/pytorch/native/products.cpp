@@ -26,7 +26,7 @@ at::Tensor result_for(const char* call, const at::Tensor* out, c10::SymIntArrayR
 }
 
 at::Tensor linear(const at::Tensor* out, const at::Tensor& x, const at::Tensor& weight,
-                  const std::optional<at::Tensor>& bias, std::optional<c10::string_view> activation_name) {
+                  const std::optional<at::Tensor>& bias, std::optional<string_view> activation_name) {
   constexpr const char* call = "gpukit_torch.linear";
   const activation_kind activation = activation_named(call, activation_name);
   const argument addend{"bias", bias ? &*bias : nullptr};

@@ -17,6 +17,10 @@ file(GLOB platform_sources harness/platform.cu versus/gemm/host_reference.cu ver
 file(GLOB contest_sources CONFIGURE_DEPENDS hgemm/*)
 list(REMOVE_ITEM host_sources ${harness_sources} ${contest_sources})
 list(REMOVE_ITEM kernel_sources ${platform_sources} ${contest_sources})
+# The sources of one group must not define the same name.
+gpukit_join_in_quick_build(kernel_sources first_group
+                           "/(info|memory/reduce|gemm/(command|subject_(bias_gelu|layers|other_types|scaled)))\\.cu$")
+gpukit_join_in_quick_build(kernel_sources second_group "/(timing|memory/copy|contest|data|present|hardware)\\.cu$")
 
 if(fmt_FOUND AND CLI11_FOUND AND nlohmann_json_FOUND)
   add_library(bench_harness STATIC ${harness_sources})

@@ -1,5 +1,7 @@
 # The C interface: lib/libgpukit.so for the GPU, and lib/libgpukit-sim.so for the simulator.
 file(GLOB sources CONFIGURE_DEPENDS *.cu)
+gpukit_join_in_quick_build(sources types "/gemm_[^/]*$")
+gpukit_join_in_quick_build(sources calls "/(arrays|gemm|runtime)\\.cu$")
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 foreach(runtime IN LISTS runtimes)

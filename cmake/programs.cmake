@@ -17,6 +17,12 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
                     $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${GPUKIT_WARNINGS_AS_ERRORS}>>:-Werror=all-warnings>)
 
 set(simulator_flags -Og)  # the best sum of compile time and run time
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")  # these passes cost more in compile time than they save in the tests' runs
+  foreach(pass tree-fre tree-ter tree-slsr tree-sink tree-ch forward-propagate ipa-pure-const ipa-reference shrink-wrap
+               guess-branch-probability cprop-registers compare-elim split-wide-types combine-stack-adjustments reorder-blocks)
+    list(APPEND simulator_flags -fno-${pass})
+  endforeach()
+endif()
 if(GPUKIT_QUICK_GPU_BUILD)
   message(STATUS "gpukit: this is a quick GPU build, whose timings would mean nothing")
   # The kernels stop at PTX, which ptxas only checks. .ci/compilers shows it optimised wgmma.
@@ -46,8 +52,21 @@ endfunction()
 # A source has one language in a folder, so C++ sees it through a file that includes it.
 function(gpukit_add_as_cpp target source)
   cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE name)
+  string(REPLACE "../" "" name ${name})  # the build folder may lie outside the checkout
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/as_cpp/${name}.cpp CONTENT "#include \"${source}\"\n")
   target_sources(${target} PRIVATE ${PROJECT_BINARY_DIR}/as_cpp/${name}.cpp)
+endfunction()
+
+# In a quick build, the sources of `list` that match become one file, so that the library's headers are compiled once.
+function(gpukit_join_in_quick_build list name pattern)
+  if(GPUKIT_QUICK_GPU_BUILD)
+    set(joined ${${list}})
+    list(FILTER joined INCLUDE REGEX ${pattern})
+    list(REMOVE_ITEM ${list} ${joined})
+    list(JOIN joined "\"\n#include \"" joined)
+    file(CONFIGURE OUTPUT ${name}.cu CONTENT "#include \"${joined}\"\n" @ONLY)
+    set(${list} ${${list}} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cu PARENT_SCOPE)
+  endif()
 endfunction()
 
 # gpukit_add_program(<target> GPU|SIMULATOR <source>...)

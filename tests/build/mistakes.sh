@@ -4,20 +4,11 @@
 # shellcheck source=../support/expect.sh
 source "$(dirname "$0")/../support/expect.sh"
 
-# program HEADER STATEMENTS
-program() {
-  cat >"$work/mistake.cu" <<END
-#include <gpukit/$1>
-#include <gpukit/matrix.hpp>
-using namespace gpukit;
-template <class T> auto matrix() { return row_major<T>(nullptr, 8, 8); }
-template <class T, class Scale = float> auto with_scales() { return scaled(matrix<T>(), matrix<Scale>()); }
-template <class T> T* const array = nullptr;
-template <class View> auto in_groups(View view) { return grouped(view, array<int>, 2); }
-$2
-END
-}
-call() { program "$1" "int main() { $2; }"; }
+headers=() programs=() messages=()
+
+# program HEADER DECLARATIONS
+program() { headers+=("$1") programs+=("$2"); }
+call() { program "$1" "void call() { $2; }"; }
 kernel() { program "$1" "__global__ void kernel() { $2; }"; }
 tiles() {
   program tile.hpp "using shape = tile::block_shape<tile::$1, 64>;
@@ -25,23 +16,36 @@ template <int Columns> using sums = tile::registers<shape, float, Columns>;
 template <int Rows, int Columns, layout Layout = layout::row_major> using in = tile::shared<shape, Rows, Columns, Layout>;
 void use(tile::accumulator<shape, 64>& c) { $2; }"
 }
+one_error() { messages+=("$1"); }
 
-one_error() {
-  fails "${compiler[@]}" -std=c++17 -I"$root/include" "$work/mistake.cu"
-  [[ $(grep -c 'error: ' <<<"$output") == 1 ]] || fail "expected exactly one error for $(tail -1 "$work/mistake.cu")"
-  prints "static assertion failed"
-  prints "$1"
+# check COMPILER...: compiles the programs so far as one file, because the headers take most of the time.
+# If each program is named in an error, and there are as many errors as programs, each has exactly one.
+check() {
+  printf '#include <gpukit/%s>\n' "${headers[@]}" matrix.hpp >"$work/mistakes.cu"
+  cat >>"$work/mistakes.cu" <<END
+using namespace gpukit;
+template <class T> auto matrix() { return row_major<T>(nullptr, 8, 8); }
+template <class T, class Scale = float> auto with_scales() { return scaled(matrix<T>(), matrix<Scale>()); }
+template <class T> T* const array = nullptr;
+template <class View> auto in_groups(View view) { return grouped(view, array<int>, 2); }
+END
+  local n wanted message errors
+  for n in "${!programs[@]}"; do
+    printf '#line 1 "mistake_%d.cu"\nnamespace mistake_%d { %s }\n' "$n" "$n" "${programs[n]}" >>"$work/mistakes.cu"
+  done
+  fails "$@" -std=c++17 -I"$root/include" "$work/mistakes.cu"
+  for n in "${!programs[@]}"; do has_printed "mistake_$n.cu" || fail "expected an error for ${programs[n]}"; done
+  errors=$(grep 'error: ' <<<"$output")
+  [[ $(wc -l <<<"$errors") == "${#programs[@]}" ]] || fail "expected exactly one error for each of ${#programs[@]} programs"
+  ! grep -qv "static assertion failed" <<<"$errors" || fail "an error is no static assertion"
+  while read -r wanted message; do
+    (($(grep -cF "$message" <<<"$errors") >= wanted)) || fail "expected $wanted times: $message"
+  done < <(printf '%s\n' "${messages[@]}" | sort | uniq -c)
+  headers=() programs=() messages=()
 }
 
 if (($# == 1)); then
-  # precompile HEADER COMPILER...: the programs that follow all include that header, which takes most of their time.
-  precompile() {
-    echo "#include <gpukit/$1>" >"$work/$1"
-    succeeds "${@:2}" -std=c++17 -I"$root/include" -x c++-header "$work/$1" -o "$work/$1.gch"
-    compiler=("${@:2}" -fsyntax-only -include "$work/$1" -x c++)
-  }
-
-  precompile gpukit.hpp "$1" -DGPUKIT_SIMULATE=iluvatar
+  compiler=("$1" -fsyntax-only -x c++)
   call gemm.hpp 'gemm(matrix<double>(), matrix<double>(), matrix<double>())' && one_error "no fp64"
   call gemm.hpp 'gemm(matrix<half>(), matrix<float>(), matrix<float>())' && one_error "unsupported types"
   call gemm.hpp 'gemm(matrix<float>(), matrix<float>(), matrix<half>())' && one_error "unsupported types"
@@ -75,8 +79,8 @@ if (($# == 1)); then
     kernel block/gemm_tile.hpp "using tile = block::gemm_tile<vendor::iluvatar, half, 64, 64, 16, 256>;
 tile::pipeline<> memory; tile().multiply_add($inputs, memory)" && one_error "or both are FP8"
   done
+  check "${compiler[@]}" -DGPUKIT_SIMULATE=iluvatar
 
-  precompile tile.hpp "$1" -DGPUKIT_SIMULATE=nvidia -DGPUKIT_SIMULATE_ARCH=90
   for backend in 'hopper_backend<half>' 'warp_backend<vendor::metax, half>'; do
     tiles "$backend" 'c.multiply_add(in<64, 64>{}, in<32, 64>{})' && one_error "a column for each row of B"
     tiles "$backend" 'c.multiply_add(in<64, 64>{}, in<64, 24>{})' && one_error "whole atoms"
@@ -91,18 +95,20 @@ tile::pipeline<> memory; tile().multiply_add($inputs, memory)" && one_error "or 
   tiles 'hopper_backend<half>' 'tile::block_shape<shape::backend, 96>()' && one_error "64, 128 or 192 rows"
   tiles 'hopper_backend<half>' 'tile::store(matrix<const float>(), {}, c.wait())' && one_error "const"
   tiles 'hopper_backend<half>' 'tile::global<shape, 64, 64> a(matrix<float>())' && one_error "input type"
+  check "${compiler[@]}" -DGPUKIT_SIMULATE=nvidia -DGPUKIT_SIMULATE_ARCH=90
   exit
 fi
 
+# These end in the same few assertions, each of which fails only once in a file.
 compiler=("$1" -fsyntax-only -isystem "$3" -x c++)
-call gemm.hpp 'gemm(matrix<half>(), matrix<half>(), matrix<half>())' && one_error "with a GPU compiler"
-call reduce.hpp 'sum(array<float>, 8, array<float>)' && one_error "with a GPU compiler"
-call copy.hpp 'copy(array<float>, 8, array<float>)' && one_error "with a GPU compiler"
-call copy.hpp 'quantize(matrix<half>(), with_scales<float8_e4m3>())' && one_error "with a GPU compiler"
+call gemm.hpp 'gemm(matrix<half>(), matrix<half>(), matrix<half>())' && one_error "with a GPU compiler" && check "${compiler[@]}"
+call reduce.hpp 'sum(array<float>, 8, array<float>)' && one_error "with a GPU compiler" && check "${compiler[@]}"
+call copy.hpp 'copy(array<float>, 8, array<float>)' && one_error "with a GPU compiler" && check "${compiler[@]}"
+call copy.hpp 'quantize(matrix<half>(), with_scales<float8_e4m3>())' && one_error "with a GPU compiler" && check "${compiler[@]}"
 
 compiler=("$2" -arch=compute_80 -ptx -o "$work/mistake.ptx")
-call gemm.hpp 'gemm(matrix<half>(), matrix<bfloat16>(), matrix<half>())' && one_error "unsupported types"
-call gemm.hpp 'gemm<vendor::amd_cdna>(matrix<half>(), matrix<half>(), matrix<half>())' && one_error "warp size"
-call reduce.hpp 'sum<vendor::iluvatar>(array<float>, 8, array<float>)' && one_error "warp size"
-kernel block/reduce.hpp 'block::reduce<vendor::metax>(1)' && one_error "warp size"
-kernel block/gemm_tile.hpp 'block::gemm_tile<vendor::metax, float, 64, 64, 16, 256> tile' && one_error "warp size"
+call gemm.hpp 'gemm(matrix<half>(), matrix<bfloat16>(), matrix<half>())' && one_error "unsupported types" && check "${compiler[@]}"
+call gemm.hpp 'gemm<vendor::amd_cdna>(matrix<half>(), matrix<half>(), matrix<half>())' && one_error "warp size" && check "${compiler[@]}"
+call reduce.hpp 'sum<vendor::iluvatar>(array<float>, 8, array<float>)' && one_error "warp size" && check "${compiler[@]}"
+kernel block/reduce.hpp 'block::reduce<vendor::metax>(1)' && one_error "warp size" && check "${compiler[@]}"
+kernel block/gemm_tile.hpp 'block::gemm_tile<vendor::metax, float, 64, 64, 16, 256> tile' && one_error "warp size" && check "${compiler[@]}"

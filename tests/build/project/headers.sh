@@ -43,7 +43,7 @@ fi
 
 nvcc=("$2" -std=c++17 -I"$root/include" -Werror=all-warnings -o "$work/unused")
 [[ $("$2" --help) != *fdevice-syntax-only* ]] || nvcc+=(-fdevice-syntax-only)  # every warning comes from the front end
-succeeds "${nvcc[@]}" -arch=compute_90a -c "${warnings[@]/#/-Xcompiler=}" -Xcompiler=-Werror "$work/project.cu"
+succeeds "${nvcc[@]}" -gencode=arch=compute_90a,code=compute_90a -c "${warnings[@]/#/-Xcompiler=}" -Xcompiler=-Werror "$work/project.cu"
 succeeds "${nvcc[@]}" -arch=compute_80 -c -Xcompiler=-fno-exceptions in_kernel.cu
 
 [[ -n ${4:-} ]] || skip "the rest needs NVRTC"

@@ -106,7 +106,7 @@ def main() -> None:
     parser.add_argument("--size", choices=SIZES, default="8b", help="8b needs 60 GB of the card's memory")
     parser.add_argument("--context", type=int, default=128, help="the length of the cache in decoding")
     parser.add_argument("--tokens", type=int, default=2048, help="of the prefill and of the training step")
-    parser.add_argument("--seconds", type=float, default=3, help="the time limit of each row")
+    parser.add_argument("--seconds", type=float, default=10, help="the time limit of each row")
     options = parser.parse_args()
     if options.context < 2 or options.tokens < 2:
         parser.error("--context and --tokens must be at least 2")

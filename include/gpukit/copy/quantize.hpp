@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <gpukit/arch/cache_hints.hpp>
 #include <gpukit/arch/rounding.hpp>
 #include <gpukit/copy/dispatch.hpp>
 #include <gpukit/copy/quantize_tiling.hpp>
@@ -71,6 +72,15 @@ class tile_quantizer {
         batch_(batch),
         staged_(dynamic_shared<From>()),
         divisors_(reinterpret_cast<divisor*>(staged_row(tiling_.down.extent))) {}
+
+  GPUKIT_DEVICE void prefetch() const {
+    constexpr int packs_in_line = 128 / sizeof(From) / size;
+    for (int index = thread() * packs_in_line; index < tiling_.packs(); index += threads * packs_in_line) {
+      const auto [row, pack_in_row] = tiling_.packs_across.divide(index);
+      if (row >= rows_.count || pack_in_row * size >= columns_.count) continue;
+      prefetch_into_l2<Vendor>(&problem_.from(rows_.first + row, columns_.first + pack_in_row * size, batch_));
+    }
+  }
 
   GPUKIT_DEVICE void run(quantize_pass pass) const {
     stage();
@@ -289,6 +299,8 @@ static __global__ void __launch_bounds__(copy_block_size)
       problem.tiling.across.tiles.divide(pass == quantize_pass::values ? gridDim.x - 1 - blockIdx.x : blockIdx.x);
   const wide_division down = problem.tiling.down.tiles.divide(across.quotient);
   const tile_quantizer<Vendor, From, To, ToLayout> tile(problem, down.remainder, across.remainder, down.quotient);
+  constexpr unsigned early_blocks = 256;  // some 8 MiB, which arrive while the kernel before ends
+  if (blockIdx.x < early_blocks) tile.prefetch();
   pdl_wait<Vendor>();
   pdl_launch_dependents<Vendor>();
   tile.run(pass);

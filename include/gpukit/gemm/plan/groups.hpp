@@ -10,7 +10,7 @@ namespace hopper {
 /// Calls `offer(plan)` for each candidate. A tile loads only the rows that it has, so all have the config's height.
 template <class Offer>
 void offer_for_groups(const gemm_description& gemm, tile_config config, const Offer& offer) {
-  for (const int widest : {config.max_n, config.max_n / 2}) {
+  for (const int widest : {config.max_n, config.m > 128 ? 128 : config.max_n / 2}) {
     const std::int64_t width =
         round_up(ceil_div(gemm.n, ceil_div(gemm.n, widest)), larger(width_grain(gemm), panel_width));
     const gemm_plan plan{gemm_kernel::hopper, config.m, static_cast<int>(width)};
@@ -27,6 +27,7 @@ namespace cost {
 
 inline double of_groups(const gemm_description& gemm, const gemm_device& device, const gemm_plan& plan) {
   constexpr double per_line_from_l2 = 1.4e-3;
+  constexpr double per_tile = 0.395;
   constexpr double promoting = 1.2;
   // Each line of B that is on its way is another page for device memory to keep open.
   constexpr double slower_per_open_line = 3.5e-4;
@@ -50,7 +51,7 @@ inline double of_groups(const gemm_description& gemm, const gemm_device& device,
   const double lines = own_rows / plan.cluster_n + real(plan.tile_n) / plan.cluster_m;
   const double step =
       overlapped(clocks * rate::tensor_clock * (gemm.is_scaled() ? promoting : 1), lines * per_line_from_l2);
-  const double work = (tiles / device.multiprocessors + 0.5) * (steps * step + rate::tile);
+  const double work = (tiles / device.multiprocessors + 0.5) * (steps * step + per_tile);
   const double memory = of_memory(gemm) * (is_along_k ? 1 : 1 + slower_per_open_line * larger(plan.tile_n, 128));
   return rate::launch + well_overlapped(work, memory) * (plan.cluster_m * plan.cluster_n > 1 ? slower_in_cluster : 1);
 }

@@ -98,12 +98,12 @@ constexpr auto tile_configs() {
   }
 }
 
-/// Routed rows get the configs of a gate.
+/// Gathered rows and groups along K get the configs of a gate.
 template <class Problem, bool HasSetmaxnreg = has_setmaxnreg>
 constexpr auto configs_for() {
   using routing = typename Problem::routing_type;
-  auto configs = tile_configs<typename Problem::input, Problem::is_gated || routing::is_routed, Problem::is_scaled,
-                              HasSetmaxnreg>();
+  constexpr bool has_fewer = Problem::is_gated || routing::gathers_rows_of_a || routing::grouped_along == gemm_side::k;
+  auto configs = tile_configs<typename Problem::input, has_fewer, Problem::is_scaled, HasSetmaxnreg>();
   for (tile_config& config : configs) config.gathers = routing::gathers_rows_of_a;
   return configs;
 }

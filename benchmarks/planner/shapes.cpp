@@ -64,7 +64,8 @@ gemm_case draw_case(dice& random, const family& kind, std::int64_t longest_side)
 /// With their transposes.
 std::set<std::string> benchmark_shapes() {
   std::set<std::string> shapes;
-  for (const std::vector<gemm_case>& set : {standard_set(), unaligned_set(), types_set(4096), mixed_set(1), weights_set(1)}) {
+  for (const std::vector<gemm_case>& set :
+       {standard_set(), unaligned_set(), types_set(4096), mixed_set(1), weights_set(1)}) {
     for (const gemm_case& each : set) shapes.insert({each.shape(), gemm_case{each.n, each.m, each.k}.shape()});
   }
   return shapes;

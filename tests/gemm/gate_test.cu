@@ -7,6 +7,7 @@
 
 #include "gemm/exact.hpp"
 #include "gemm/hopper_plans.hpp"
+#include "gemm/skinny_plans.hpp"
 #include "support/sanitizer.hpp"
 #include "support/vendors.hpp"
 
@@ -154,6 +155,14 @@ TEST_CASE("a gated B is right at every width") {
     for (int width = config.min_n; width <= config.max_n; width += 16)
       ragged.check({gpukit::gemm_kernel::hopper, config.m, width});
   }
+}
+
+TEST_CASE("the skinny kernel takes a gate") {
+  GPUKIT_NEEDS_SKINNY(2);
+  gated_case given{GENERATE(5, 11), 43, 200, -2, 3};
+  given.is_interleaved = given.m == 5;
+  linear_layer few_rows(given);
+  for (const gemm_plan& plan : test::skinny_plans(given.m, false, 2)) few_rows.check(plan);
 }
 
 TEST_CASE("a block's later tiles are gated too") {

@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <gpukit/gemm.hpp>
 #include <tuple>
+#include <utility>
 #include <vector>
 
+#include "gemm/skinny_plans.hpp"
 #include "gemm/trial.hpp"
 
 namespace {
@@ -65,6 +67,21 @@ TEMPLATE_LIST_TEST_CASE("blocks with several tiles are right in every layout of 
 TEST_CASE("every plan is right for a single row, a single column and a single element") {
   const auto given = GENERATE(test::gemm_case{1, 200, 520}, test::gemm_case{200, 1, 520}, test::gemm_case{1, 1, 2100});
   row_major_trial(given).check_every_plan();
+}
+
+TEST_CASE("the skinny kernel is right for few rows or few columns, in any thread order") {
+  GPUKIT_NEEDS_SKINNY(2);
+  // The first K leaves most warps idle, and the others give some of them a second round that ends within a step.
+  const auto [few, k] = GENERATE(std::pair{1, 8}, std::pair{7, 4200}, std::pair{13, 1128});
+  test::gemm_case given{few, 75, k, 1, few == 1 ? 1 : -0.5, few == 1 ? 0 : 1.5};
+  given.a = given.b = {16, 0};
+  given.c = {3, 1, false};
+  half_trial<by_rows, by_columns, by_rows> few_rows(given);
+  half_trial<by_rows, by_columns, by_columns> few_columns(given);
+  test::in_every_order([&] { few_rows.check(gpukit::gemm_options().plan(test::skinny_plans(given.m).front())); });
+  for (const gpukit::gemm_plan& plan : test::skinny_plans(given.m)) few_rows.check(gpukit::gemm_options().plan(plan));
+  for (const gpukit::gemm_plan& plan : test::skinny_plans(given.m, true))
+    few_columns.check(gpukit::gemm_options().plan(plan));
 }
 
 TEST_CASE("a store does not spill into the padding after a row") {

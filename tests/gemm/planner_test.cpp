@@ -25,7 +25,7 @@ gpukit::detail::planner planner_for(gemm_description gemm, const gemm_device& de
   static constexpr auto tiled = gpukit::detail::tiled_variants<gpukit::vendor::nvidia, Input>();
   static constexpr auto hopper = gpukit::detail::hopper::tile_configs<Input>();
   gemm.input = gpukit::element_traits<Input>::kind;
-  return {gemm, device, {tiled, hopper}};
+  return {gemm, device, {tiled, hopper, sizeof(Input) == 2 && gemm.a.is_k_major && gemm.b.is_k_major}};
 }
 
 std::int64_t count_blocks(const gemm_description& gemm, const gemm_plan& plan) {
@@ -54,8 +54,21 @@ TEST_CASE("skinny, short and deep shapes use most of the chip") {
                              gemm_description{9000, 520, 16}, gemm_description{32, 32, 1 << 22});
   const gemm_plan plan = planner_for(gemm).best();
   INFO(plan);
-  CHECK(plan.kernel == gemm_kernel::hopper);
+  CHECK(plan.kernel == (gemm.m == 1 ? gemm_kernel::skinny : gemm_kernel::hopper));
   CHECK(count_blocks(gemm, plan) >= 64);
+}
+
+TEST_CASE("a forced plan that the skinny kernel cannot run is refused with the reason") {
+  const gemm_plan plan{gemm_kernel::skinny, 16, 16};
+  CHECK(planner_for({16, 4096, 4096}).adopt(plan) == plan);
+  CHECK_THROWS_WITH(planner_for({17, 4096, 4096}).adopt(plan), mentions("one tile must span D"));
+  CHECK_THROWS_WITH(planner_for({16, 4096, 4096, 2}).adopt(plan), mentions("no batch"));
+  CHECK_THROWS_WITH(planner_for({16, 4096, 4100}).adopt(plan), mentions("multiples of 16 bytes"));
+  CHECK_THROWS_WITH(planner_for({16, 4096, 1 << 24}).adopt(plan), mentions("too long"));
+  CHECK_THROWS_WITH(planner_for({16, 4096, 4096}).adopt({plan.kernel, 16, 128}), mentions("no such tile"));
+  CHECK_THROWS_WITH(planner_for({16, 4096, 4096}).adopt({plan.kernel, 16, 16, 2}), mentions("no clusters"));
+  CHECK_THROWS_WITH(planner_for<float>({16, 4096, 4096}).adopt(plan), mentions("16-bit or FP8"));
+  CHECK_THROWS_WITH(planner_for({16, 4096, 4096}, {80, 75, 65536}).adopt(plan), mentions("older architecture"));
 }
 
 TEST_CASE("a tile's width is chosen to fill the last wave") {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gemm/scaled_trial.hpp"
+#include "gemm/skinny_plans.hpp"
 
 namespace {
 
@@ -169,6 +170,19 @@ TEST_CASE("the gate and up have scales of their own") {
   given.n = given.n / 2 + 4;
   given.beta = of.second.columns == 1 ? 1 : 0;
   CHECK(scaled_trial<with_gate>(given).check_every_plan() == test::has_hopper());
+}
+
+TEST_CASE("the skinny kernel takes each line's own scales") {
+  GPUKIT_NEEDS_SKINNY(1);
+  const int few = GENERATE(5, 13);
+  const auto check = [&](auto trial, bool are_columns = false, int products = 1) {
+    for (const gemm_plan& plan : test::skinny_plans(few, are_columns, products)) trial.check(plan);
+  };
+  check(scaled_trial<by_rows>({few, 75, 272, per_row.first, per_row.second, 2, -1}));
+  check(scaled_trial<by_rows>({75, few, 272, per_row.first, per_tensor.second}), true);
+  check(scaled_trial<by_blocks>({few, 139, 2192, per_block.first, per_block.second}));
+  check(scaled_trial<row_major_scales>({few, 75, 528, {3, 256}, {128, 1}}));
+  check(scaled_trial<with_gate>({few, 43, 272, on_both_sides.first, on_both_sides.second}), false, 2);
 }
 
 TEST_CASE("values and scales are shared along levels of batches independently") {

@@ -12,7 +12,7 @@ from gpukit_report.errors import InputError
 from gpukit_report.files import read_whole
 
 # In the order of gpukit::gemm_kernel.
-KERNELS = ("fma", "wmma", "mma-sync", "matrix-core", "hopper")
+KERNELS = ("fma", "wmma", "mma-sync", "matrix-core", "hopper", "skinny")
 SIZE = r"([0-9]{1,5})"
 PLAN = re.compile(rf"({'|'.join(KERNELS)}) {SIZE}x{SIZE} {SIZE}x{SIZE} {SIZE} {SIZE}")
 CLUSTER_SIZES = 8

@@ -17,15 +17,16 @@ TIME_WEIGHT = 0.3
 PRIOR_WEIGHT = 1.0
 # How far each step may go.
 STEPS = (0.4, 0.4, 0.3, 0.3, 0.2, 0.2, 0.1, 0.1)
-# These come from other kinds of run. Plans that take short turns share one clock, which hides what each one's energy
-# costs at the power limit; nor does such a comparison show the last two.
+# These come from other kinds of run. Plans that take short turns share one clock, which hides what the tensor cores
+# and each plan's energy cost at the power limit; nor does such a comparison show the last one.
 HELD = {
+    "tensor_clock",
+    "lone_group_clock",
     "products_at_half_power",
     "idle_energy",
     "product_energy",
     "operand_energy",
     "l2_energy",
-    "launch_with_multicast",
     "steps_to_drift",
 }
 

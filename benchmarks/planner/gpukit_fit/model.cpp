@@ -44,7 +44,7 @@ detail::planner planner_of(const shape& given, const detail::gemm_device& device
   gemm.a = {given.a.is_k_major != 0, static_cast<int>(given.a.alignment), given.a.batches};
   gemm.b = {given.b.is_k_major != 0, static_cast<int>(given.b.alignment), given.b.batches};
   gemm.c_alignment = static_cast<int>(given.c_alignment);
-  return {gemm, device, {tiled, hopper}};
+  return {gemm, device, {tiled, hopper, gemm.a.is_k_major && gemm.b.is_k_major}};
 }
 
 }  // namespace

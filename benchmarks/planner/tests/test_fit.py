@@ -54,9 +54,9 @@ def saved(file: Path, comparisons: Sequence[Comparison]) -> str:
 
 def test_todays_constants_choose_well_on_an_h100(model: Model, comparisons: list[Comparison]) -> None:
     found = regret.summary([regret.judge(model, model.today, comparison) for comparison in comparisons])
-    assert len(comparisons) >= 400
-    assert found["mean regret"] < 0.028
-    assert found["95th percentile"] < 0.10
+    assert len(comparisons) >= 1000
+    assert found["mean regret"] < 0.023
+    assert found["95th percentile"] < 0.09
     assert found["choice not measured"] < 0.05
 
 

@@ -41,7 +41,8 @@ gpukit::measure_options trial_options(timing_mode mode, int rounds, gpukit::stre
 gpukit::comparison compare_briefly(const std::vector<gpukit::contender>& field, timing_mode mode,
                                    gpukit::stream_ref stream) {
   const int rounds = is_simulated ? 1 : mode == timing_mode::single ? 7 : 2;
-  auto settings = settings_of(trial_options(mode, rounds, stream).sample_size(gpukit::microseconds(is_simulated ? 0 : 300), 12));
+  auto settings =
+      settings_of(trial_options(mode, rounds, stream).sample_size(gpukit::microseconds(is_simulated ? 0 : 300), 12));
   settings.refuses_stray_work = false;
   return {gpukit::detail::run_comparison<gpukit::vendor::native>("compare", field, settings, stream), 0};
 }
@@ -250,7 +251,8 @@ std::vector<outcome> run_contest(const gemm_case& problem, const std::vector<tim
 
   std::vector<outcome> outcomes;
   for (const timing_mode mode : modes) {
-    const gpukit::comparison compared = gpukit::compare(field, shared(comparison_options(mode, stream).flops(problem.flops())));
+    const gpukit::comparison compared =
+        gpukit::compare(field, shared(comparison_options(mode, stream).flops(problem.flops())));
     const auto rival_at = [&](std::size_t index) { return rival{compared[index], compared.ratio(0, index)}; };
     outcome& found = outcomes.emplace_back(outcome{problem, ours.plan(), compared[0], error, {}, {}, {}});
     for (std::size_t index = 1; index <= peer_count; ++index) found.peers.push_back(rival_at(index));

@@ -75,6 +75,8 @@ plan_comparison compare_plans(const gemm_case& problem, const plan_filter& filte
                               gpukit::stream_ref stream);
 
 /// What --kernel accepts, in the order of gpukit::gemm_kernel.
-inline std::vector<std::string> kernel_names() { return {"fma", "wmma", "mma-sync", "matrix-core", "hopper"}; }
+inline std::vector<std::string> kernel_names() {
+  return {"fma", "wmma", "mma-sync", "matrix-core", "hopper", "skinny"};
+}
 
 }  // namespace bench::gemm

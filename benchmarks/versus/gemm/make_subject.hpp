@@ -20,8 +20,7 @@ auto packed_view(T* data, std::int64_t rows, std::int64_t columns, std::int64_t 
 
 /// `views(operands)` gives the call's A, B, C and D.
 template <class Vendor, class Options, class Views>
-static subject subject_of(const gemm_case& problem, const operands& example, const Options& given,
-                          const Views& views) {
+static subject subject_of(const gemm_case& problem, const operands& example, const Options& given, const Views& views) {
   const Options options = problem.tells_of_held ? given.max_multiprocessors(planned_multiprocessors(problem)) : given;
   const int beta = problem.adds == addend::none ? 0 : 1;
   const auto enqueue = [views, beta, options](const operands& on, const std::optional<gpukit::gemm_plan>& plan) {

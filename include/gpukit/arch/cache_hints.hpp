@@ -21,6 +21,21 @@ GPUKIT_DEVICE pack<T, Size> load_pack_once(const T* first) {
     return detail::load_pack<Size>(first);
 }
 
+/// load_pack for 16 bytes that no other thread of the block needs. It brings all of their cache line into L2.
+template <class Vendor, class T>
+GPUKIT_DEVICE pack<T, 16 / sizeof(T)> load_pack_past_l1(const T* first) {
+#if GPUKIT_PTX_ARCH >= 800 && GPUKIT_NVIDIA_TOOLKIT >= 11040
+  if constexpr (Vendor::allows_ptx) {
+    pack<T, 16 / sizeof(T)> loaded;
+    asm volatile("ld.global.L1::no_allocate.L2::128B.v4.b32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(loaded.words[0]), "=r"(loaded.words[1]), "=r"(loaded.words[2]), "=r"(loaded.words[3])
+                 : "l"(first));
+    return loaded;
+  } else
+#endif
+    return detail::load_pack<16 / sizeof(T)>(first);
+}
+
 /// How much of its input a kernel asks for while the one before it ends. More gets in that one's way.
 inline constexpr int early_bytes = 4 << 20;
 

@@ -37,5 +37,22 @@ GPUKIT_DEVICE pack<To, Size> rounded_pack(const From* values) {
   return rounded;
 }
 
+/// The other way, which loses nothing.
+template <int Mantissa, int Size>
+GPUKIT_DEVICE pack<half, Size> widened_pack(const pack<float8<Mantissa>, Size>& values) {
+  pack<half, Size> widened{};
+  GPUKIT_UNROLL
+  for (int first = 0; first < Size; first += 2) {
+#if GPUKIT_CONVERTS_FLOAT8
+    widened.words[first / 2] =
+        detail::cvt_to_half_pair<Mantissa>(static_cast<std::uint16_t>(values.words[first / 4] >> first % 4 * 8));
+#else
+    widened.set(first, detail::convert<half>(values[first]));
+    widened.set(first + 1, detail::convert<half>(values[first + 1]));
+#endif
+  }
+  return widened;
+}
+
 }  // namespace GPUKIT_RUNTIME
 }  // namespace gpukit::detail

@@ -12,6 +12,7 @@
 #include <gpukit/gemm/plan/planner.hpp>
 #include <gpukit/gemm/problem/arguments.hpp>
 #include <gpukit/gemm/repack.hpp>
+#include <gpukit/gemm/skinny_launch.hpp>
 #include <gpukit/gemm/tiled_configs.hpp>
 #include <gpukit/runtime.hpp>
 #include <optional>
@@ -31,9 +32,9 @@ static gemm_kernels compiled_kernels() {
   static constexpr auto tiled = tiled_variants<Vendor, Input, Problem::is_scaled>();
   if constexpr (has_hopper_kernels<Vendor, Problem>) {
     static constexpr auto hopper = hopper::configs_for<Problem>();
-    return {tiled, hopper};
+    return {tiled, hopper, skinny::is_compiled<Vendor, Problem>};
   } else {
-    return {tiled, {}};
+    return {tiled, {}, skinny::is_compiled<Vendor, Problem>};
   }
 }
 
@@ -109,9 +110,11 @@ static void run_plan(Problem problem, const gemm_plan& plan, const planner& plan
   problem.splits = plan.scratch_split;
   problem.partial_sums = reinterpret_cast<typename Problem::accumulator*>(scratch + offsets.partial_sums);
 
-  if (plan.kernel != gemm_kernel::hopper) {
-    const gemm_kernels& kernels = plans.kernels();
-    detail::launch_tiled<Vendor>(problem, static_cast<int>(kernels.find_tiled(plan) - kernels.tiled.begin()), stream);
+  if (const tiled_variant* const variant = plans.kernels().find_tiled(plan)) {
+    detail::launch_tiled<Vendor>(problem, static_cast<int>(variant - plans.kernels().tiled.begin()), stream);
+  }
+  if constexpr (skinny::is_compiled<Vendor, Problem>) {
+    if (plan.kernel == gemm_kernel::skinny) skinny::launch<Vendor>(problem, {plans.gemm(), plan}, stream);
   }
 #if GPUKIT_HOPPER_HOST
   if constexpr (has_hopper_kernels<Vendor, Problem>) {

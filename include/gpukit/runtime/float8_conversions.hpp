@@ -36,6 +36,17 @@ GPUKIT_DEVICE float cvt_from_float8(std::uint8_t bits) {
   return value;
 }
 
+template <int Mantissa>
+GPUKIT_DEVICE std::uint32_t cvt_to_half_pair(std::uint16_t pair) {
+  std::uint32_t both = 0;
+  if constexpr (Mantissa == 3) {
+    asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(both) : "h"(pair));
+  } else {
+    asm("cvt.rn.f16x2.e5m2x2 %0, %1;" : "=r"(both) : "h"(pair));
+  }
+  return both;
+}
+
 }  // namespace gpukit::detail
 
 #else

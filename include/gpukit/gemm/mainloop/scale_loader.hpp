@@ -5,45 +5,13 @@
 #include <cstdint>
 #include <gpukit/arch/async_copy.hpp>
 #include <gpukit/arch/dependent_launch.hpp>
-#include <gpukit/gemm/problem/scaling.hpp>
+#include <gpukit/gemm/mainloop/scale_source.hpp>
 #include <gpukit/gemm/scheduler/work_tile.hpp>
 #include <gpukit/tile/hopper/ring.hpp>
 
 #if GPUKIT_HOPPER_HOST
 
 namespace gpukit::detail::hopper {
-
-/// The scales of an operand that has `side` rows or columns.
-struct scale_source {
-  scale_source() = default;
-
-  scale_source(const scale_table<const float>& table, std::int64_t side)
-      : data(table.data),
-        k_stride(table.columns.stride),
-        batch_stride(table.batch_stride),
-        outer_batch_stride(table.outer_batch_stride),
-        stride_bytes(static_cast<std::uint32_t>(table.rows.stride * sizeof(float))),
-        last(static_cast<int>(side - 1)),
-        block(static_cast<int>(smaller(table.rows.block, smaller(side, INT32_MAX)))),
-        steps_per_block(table.columns.is_constant() ? 1 : static_cast<int>(table.columns.block / scaled_step)) {}
-
-  /// Rows past the last get its scale.
-  [[nodiscard]] GPUKIT_DEVICE unsigned block_of(int row) const { return block.divide(smaller(row, last)).quotient; }
-
-  [[nodiscard]] bool has_vectors() const {
-    return data != nullptr && is_aligned(data, 16) && stride_bytes == sizeof(float) && block.value() == 1 &&
-           (k_stride | batch_stride | outer_batch_stride) % 4 == 0;
-  }
-
-  const float* data = nullptr;
-  std::int64_t k_stride = 0;
-  std::int64_t batch_stride = 0;
-  std::int64_t outer_batch_stride = 0;
-  std::uint32_t stride_bytes = 0;
-  int last = 0;
-  fast_divisor block;
-  fast_divisor steps_per_block;
-};
 
 /// A stage has an entry for each of A's rows, then `entries` for B or the gate, and then as many for up.
 template <int Operands>

@@ -47,9 +47,7 @@ inline double of_scratch(const gemm_description& gemm, const gemm_plan& plan, co
 
 inline double of_tiled(const gemm_description& gemm, const gemm_device& device, const tiled_variant& variant,
                        int splits) {
-  constexpr double start_and_end = 4;
   constexpr double least_step_clocks = 400;
-  constexpr double clocks_per_unaligned_element = 0.2;
   constexpr double clocks_per_result = 0.25;
 
   const std::int64_t tiles =
@@ -60,12 +58,12 @@ inline double of_tiled(const gemm_description& gemm, const gemm_device& device, 
       variant.multiply_adds_per_clock * smaller(0.6 + 0.4 * tiles_each / variant.blocks_per_multiprocessor, 1.0);
   const int unaligned_lines = (gemm.a.is_aligned() ? 0 : variant.tile_m) + (gemm.b.is_aligned() ? 0 : variant.tile_n);
   const double step =
-      variant.tile_k * (variant.tile_m * variant.tile_n / speed + unaligned_lines * clocks_per_unaligned_element);
+      variant.tile_k * (variant.tile_m * variant.tile_n / speed + unaligned_lines * rate::tiled_unaligned_clocks);
   const double steps = real(
       ceil_div(ceil_div(gemm.k, variant.tile_k), gemm.grouped_along == gemm_side::k ? larger(gemm.groups, 1) : splits));
   const double tile = steps * larger(step, least_step_clocks) + variant.tile_m * variant.tile_n * clocks_per_result;
   const double work = tiles_each * tile * per_clock;
-  return start_and_end + overlapped(work, of_memory(gemm)) + 0.4 * smaller(work, of_memory(gemm));
+  return rate::tiled_launch + overlapped(work, of_memory(gemm)) + 0.4 * smaller(work, of_memory(gemm));
 }
 
 }  // namespace gpukit::detail::cost

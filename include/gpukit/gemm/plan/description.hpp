@@ -92,6 +92,8 @@ struct gemm_description {
   summing sums = summing::unscaled;
   gemm_side grouped_along = gemm_side::none;
   int groups = 0;
+  /// A and B have different kinds of FP8.
+  bool has_mixed_inputs = false;
 
   [[nodiscard]] bool is_grouped() const { return grouped_along != gemm_side::none; }
   [[nodiscard]] bool gathers() const { return a.source_rows > 0; }
@@ -115,7 +117,7 @@ struct gemm_description {
            output == other.output && a == other.a && b == other.b && c_alignment == other.c_alignment &&
            allows_tf32 == other.allows_tf32 && scratch_limit == other.scratch_limit && reads_c == other.reads_c &&
            has_epilogue == other.has_epilogue && products == other.products && sums == other.sums &&
-           grouped_along == other.grouped_along && groups == other.groups;
+           grouped_along == other.grouped_along && groups == other.groups && has_mixed_inputs == other.has_mixed_inputs;
   }
 };
 
@@ -167,7 +169,8 @@ gemm_description describe(const Problem& problem, bool allows_tf32 = false, std:
           Problem::products,
           detail::summing_for(problem.scaling, problem.k()),
           routing::grouped_along,
-          problem.routing.groups};
+          problem.routing.groups,
+          !std::is_same_v<typename Problem::input, typename Problem::b_input>};
 }
 
 }  // namespace gpukit::detail

@@ -29,7 +29,7 @@ class hopper_cost {
     const double reading = rate::byte_read * (1 + rate::read_with_idle_blocks * (1 - busy_share_));
     const double memory = lines * real(gemm_.k * gemm_.input_bytes()) * reading +
                           real(gemm_.d_bytes()) * (rate::byte_written + (gemm_.reads_c ? rate::byte_read : 0));
-    return of_launch() + overlapped(work, memory) + of_ending();
+    return of_launch() + overlapped(work, memory) + rate::unhidden_share * smaller(work, memory) + of_ending();
   }
 
  private:
@@ -64,7 +64,8 @@ class hopper_cost {
         (1 + rate::straddling_request * straddling(alignment) + (alignment < 32 ? rate::half_sector_request : 0)) *
         (multicast > 1 ? rate::multicast_request : 1);
     // Plain requests for one line that meet on their way to L2 are merged. Clusters that split K soon fall out of step.
-    const double out_of_step = plan_.cluster_split > 1 ? rate::unmerged_by_split * real(work_.steps) : 0;
+    const double out_of_step =
+        plan_.cluster_split > 1 ? rate::unmerged_in_cluster + rate::unmerged_by_split * real(work_.steps) : 0;
     const double meeting = (1 - rate::unmerged_from_l2) / (1 + out_of_step);
     const double merged = multicast > 1 ? 0 : meeting * (1 - 1 / real(readers));
     const double lines_in_one = is_k_major ? 1 : larger(hopper::panel_width / real(side), 1.0);
@@ -72,12 +73,15 @@ class hopper_cost {
     const double twice = is_k_major || readers > 1
                              ? 0
                              : share_read_twice(side, extent * (work_.cluster_size / plan_.cluster_split / multicast));
+    // What has just been repacked is still in L2, as far as it fits.
+    const double bytes = real(operand.batches * side) * real(gemm_.k * gemm_.input_bytes());
+    const double missing = is_repacked ? bytes / (bytes + rate::repacked_bytes_in_l2) : 1;
     return {tile,
             lines,
             lines * per_line + rate::box_request * (is_k_major ? 1 : tile.panels()),
             lines * (1 - merged),
             real(smaller(readers, work_.wave_size)) * lines_in_one,
-            1 + rate::repeated_read * (1 - 1 / real(readers)) + in_parts + twice};
+            missing * (1 + rate::repeated_read * (1 - 1 / real(readers)) + in_parts + twice)};
   }
 
   /// The share that is read twice of an operand that is loaded once, in pieces of `width` elements across K. Two
@@ -99,6 +103,7 @@ class hopper_cost {
     const bool leaves_room = work_.has_two_blocks_per_sm || ceil_div(work_.tiles, waves_) < work_.wave_size;
     return rate::launch + rate::contended_start * larger(a_.contenders, b_.contenders) +
            (has_multicast() ? rate::launch_with_multicast : 0) +
+           rate::launch_of_cluster_block * (work_.cluster_size - 1) +
            (work_.has_two_blocks_per_sm ? rate::launch_of_two_blocks : 0) +
            (config_.consumer_groups() > 1 ? rate::launch_of_more_groups : 0) +
            (config_.borrows_registers() ? rate::launch_of_large_config : 0) +
@@ -156,7 +161,9 @@ class hopper_cost {
 
   /// An epilogue gets only whole boxes. The columns past them take a second path, which has its own inputs to wait for.
   [[nodiscard]] double of_subtiles() const {
-    if (gemm_.c_alignment < 16) return rate::unaligned_result * results();
+    if (gemm_.c_alignment < 16) {  // each warp goes along its own rows, however few warps have any
+      return rate::unaligned_result * results() + rate::unaligned_column * b_.tile.extent / plan_.cluster_split;
+    }
     const int rest = gemm_.has_epilogue && work_.parts == 1 ? row_bytes() % hopper::swizzle_row_bytes : 0;
     return rest > 0 ? rate::load_latency + rate::unaligned_result * results() * rest / row_bytes() : 0;
   }

@@ -28,9 +28,11 @@ class list_view {
 struct gemm_kernels {
   list_view<tiled_variant> tiled;
   list_view<hopper::tile_config> hopper;
+  bool has_skinny = false;
 
   bool operator==(const gemm_kernels& other) const {
-    return tiled.begin() == other.tiled.begin() && hopper.begin() == other.hopper.begin();
+    return tiled.begin() == other.tiled.begin() && hopper.begin() == other.hopper.begin() &&
+           has_skinny == other.has_skinny;
   }
 
   /// Null if the plan is not for one of the tiled configs.

@@ -9,8 +9,8 @@
 
 namespace gpukit {
 
-/// The Hopper pipeline, or the tiled kernel with one of its atoms.
-enum class gemm_kernel : std::uint8_t { fma, wmma, mma_sync, matrix_core, hopper };
+/// The tiled kernel with one of its atoms, the Hopper kernel, or the skinny one.
+enum class gemm_kernel : std::uint8_t { fma, wmma, mma_sync, matrix_core, hopper, skinny };
 
 constexpr const char* name_of(gemm_kernel kernel) {
   switch (kernel) {
@@ -19,6 +19,7 @@ constexpr const char* name_of(gemm_kernel kernel) {
     case gemm_kernel::mma_sync: return "tiled mma.sync";
     case gemm_kernel::matrix_core: return "tiled matrix-core";
     case gemm_kernel::hopper: return "hopper wgmma";
+    case gemm_kernel::skinny: return "skinny mma.sync";
   }
   return "unknown";
 }

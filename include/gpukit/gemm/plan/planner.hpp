@@ -12,6 +12,7 @@
 #include <gpukit/gemm/plan/kernels.hpp>
 #include <gpukit/gemm/plan/plan.hpp>
 #include <gpukit/gemm/plan/scratch_layout.hpp>
+#include <gpukit/gemm/plan/skinny.hpp>
 #include <gpukit/gemm/problem/problem.hpp>
 #include <gpukit/gemm/problem/tile_config.hpp>
 #include <gpukit/runtime/error.hpp>
@@ -89,6 +90,7 @@ class planner {
       plan.scratch_split = static_cast<int>(smaller(wave_size / larger(count_tiles(plan), 1), count_steps(plan) / 2));
       if (plan.scratch_split > 1) offer(plan);
     }
+    if (kernels_.has_skinny) skinny::offer_plans(gemm_, device_, offer);
     for (const hopper::tile_config config : kernels_.hopper) {
       if (hopper_objection({gemm_kernel::hopper, config.m, config.max_n}) != nullptr) return;
       if (gemm_.is_grouped()) {
@@ -141,6 +143,11 @@ class planner {
     for (const int count :
          {plan.tile_m, plan.tile_n, plan.cluster_m, plan.cluster_n, plan.cluster_split, plan.scratch_split}) {
       if (count < 1 || count > 1 << 16) return "a side or a split is less than 1 or more than 65536";
+    }
+    if (plan.kernel == gemm_kernel::skinny) {
+      return kernels_.has_skinny
+                 ? skinny::objection(gemm_, device_, plan)
+                 : "the skinny kernel takes 16-bit or FP8 operands that are K-major and not routed, on NVIDIA's cards";
     }
     if (const char* const reason =
             plan.kernel == gemm_kernel::hopper ? hopper_objection(plan) : tiled_objection(plan)) {
@@ -203,12 +210,16 @@ class planner {
     plan.lacks_sm_90a = device_.lacks_sm_90a && description_of(gemm_.input).has_wgmma && !gemm_.forbids_tensor_cores();
     const scratch_layout scratch(gemm_, plan);
     plan.scratch_bytes = scratch.end;
-    const double kernel = !is_hopper ? cost::of_tiled(gemm_, device_, *kernels_.find_tiled(plan), plan.scratch_split)
-                          : gemm_.is_grouped()
-                              ? cost::of_groups(gemm_, device_, plan)
-                              : cost::hopper_cost(gemm_, device_, plan, *kernels_.find_hopper(plan)).total();
-    plan.estimated_microseconds = kernel + cost::of_scratch(gemm_, plan, scratch);
+    plan.estimated_microseconds = cost_of_kernel(plan) + cost::of_scratch(gemm_, plan, scratch);
     return plan;
+  }
+
+  [[nodiscard]] double cost_of_kernel(const gemm_plan& plan) const {
+    if (plan.kernel == gemm_kernel::skinny) return cost::of_skinny(gemm_, device_, plan);
+    if (plan.kernel != gemm_kernel::hopper)
+      return cost::of_tiled(gemm_, device_, *kernels_.find_tiled(plan), plan.scratch_split);
+    if (gemm_.is_grouped()) return cost::of_groups(gemm_, device_, plan);
+    return cost::hopper_cost(gemm_, device_, plan, *kernels_.find_hopper(plan)).total();
   }
 
   gemm_description gemm_;

@@ -11,6 +11,9 @@ function(gpukit_note_if_missing found package lost)
 endfunction()
 
 set(runtimes "")
+# What ends the names of each runtime's targets.
+set(suffix_GPU "")
+set(suffix_SIMULATOR -sim)
 if(gpu_vendor)
   list(APPEND runtimes GPU)
 endif()

@@ -1,7 +1,6 @@
 # The contest kit and the transfer test, each also linked with a part that misbehaves.
 foreach(runtime IN LISTS runtimes)
-  string(REPLACE GPU "" suffix ${runtime})
-  string(REPLACE SIMULATOR -sim suffix "${suffix}")
+  set(suffix "${suffix_${runtime}}")
   if(TARGET hgemm_referee${suffix} AND (suffix OR platform STREQUAL "nvidia"))
     gpukit_add_program(hgemm-cheats${suffix} ${runtime} cheating_kernel.cu)
     target_link_libraries(hgemm-cheats${suffix} PRIVATE hgemm_commands hgemm_referee${suffix})

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <gpukit/copy.hpp>
 #include <gpukit/measure.hpp>
@@ -42,26 +41,23 @@ void time_spins(bench::report& results) {
   }
   bench::table rows({"mode", "spin us", "median us", "overhead us", "error of difference us", "target"});
   for (const timing_mode mode : {timing_mode::single, timing_mode::stream, timing_mode::graph}) {
-    const std::vector<microseconds> spins{microseconds(10), microseconds(20), microseconds(100), microseconds(1000),
-                                          microseconds(10000)};
-    std::vector<gpukit::measurement> found;
-    found.reserve(spins.size());
-    for (const microseconds spin : spins) {
+    constexpr microseconds shortest(10);
+    microseconds first_median{};
+    for (const microseconds spin : {shortest, 2 * shortest, 10 * shortest, 100 * shortest, 1000 * shortest}) {
       const auto work = [spin](gpukit::stream_ref stream) { gpukit::detail::spin(spin, stream); };
-      found.push_back(gpukit::measure(work, default_options().mode(mode)));
-    }
-    for (std::size_t index = 0; index < spins.size(); ++index) {
-      const microseconds known = spins[index] - spins[0];
-      const microseconds error = found[index].median - found[0].median - known;
+      const gpukit::measurement found = gpukit::measure(work, default_options().mode(mode));
+      if (spin == shortest) first_median = found.median;
+      const microseconds known = spin - shortest;
+      const microseconds error = microseconds(found.median) - first_median - known;
       const bool is_met = std::chrono::abs(error) <= std::max(microseconds(0.2), 0.01 * known);
-      rows.add_row({name_of(found[index].mode), fmt::format("{:.0f}", spins[index].count()),
-                    in_microseconds(found[index].median), in_microseconds(found[index].overhead),
-                    index > 0 ? in_microseconds(error) : "-", index > 0 ? judged(is_met) : ""});
+      rows.add_row({name_of(found.mode), fmt::format("{:.0f}", spin.count()), in_microseconds(found.median),
+                    in_microseconds(found.overhead), spin > shortest ? in_microseconds(error) : "-",
+                    spin > shortest ? judged(is_met) : ""});
       results.results.push_back({{"kind", "spin"},
-                                 {"mode", name_of(found[index].mode)},
-                                 {"spin_microseconds", spins[index].count()},
-                                 {"microseconds", microseconds(found[index].median).count()},
-                                 {"overhead_microseconds", microseconds(found[index].overhead).count()},
+                                 {"mode", name_of(found.mode)},
+                                 {"spin_microseconds", spin.count()},
+                                 {"microseconds", microseconds(found.median).count()},
+                                 {"overhead_microseconds", microseconds(found.overhead).count()},
                                  {"error_microseconds", error.count()}});
     }
   }

@@ -3,9 +3,9 @@
 // The name "outer inner" puts it under the `group` that is registered as "outer".
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "harness/options.hpp"
 #include "harness/report.hpp"
@@ -39,20 +39,20 @@ class group : public command {
 inline const char* implied_command = nullptr;
 
 struct registered_command {
-  std::string name;
   std::string summary;
   std::unique_ptr<command> instance;
 };
 
-inline std::vector<registered_command>& registered_commands() {
-  static std::vector<registered_command> commands;
+/// By name, so a group comes before its commands.
+inline std::map<std::string, registered_command>& registered_commands() {
+  static std::map<std::string, registered_command> commands;
   return commands;
 }
 
 template <class Command>
 struct registration {
   registration(const char* name, const char* summary) noexcept {
-    registered_commands().push_back({name, summary, std::make_unique<Command>()});
+    registered_commands()[name] = {summary, std::make_unique<Command>()};
   }
 };
 

@@ -1,15 +1,14 @@
 #include <CLI/CLI.hpp>
-#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <exception>
 #include <optional>
-#include <stdexcept>
 #include <string>
 
 #include "harness/command.hpp"
 #include "harness/output.hpp"
 #include "harness/platform.hpp"
+#include "harness/require.hpp"
 #include "harness/stop_signals.hpp"
 
 namespace {
@@ -17,24 +16,15 @@ namespace {
 struct common_options {
   std::string json_path;
   std::string architecture = "80";
-  const bench::registered_command* command = nullptr;
+  std::string command;
 };
 
-void declare(CLI::App& parser, const bench::registered_command& command, common_options& common) {
-  bench::option_list options(parser);
-  command.instance->declare(options);
-  // Inner commands are called back first.
-  parser.callback([&] { common.command = common.command != nullptr ? common.command : &command; });
-}
-
-void declare_subcommand(CLI::App& parser, const bench::registered_command& command, common_options& common) {
-  const std::size_t space = command.name.find(' ');
-  CLI::App* const outer = space == std::string::npos ? &parser : parser.get_subcommand(command.name.substr(0, space));
-  CLI::App* const subcommand =
-      outer->require_subcommand(1)->fallthrough()->add_subcommand(command.name.substr(space + 1), command.summary);
-  subcommand->footer(std::string("Every command also takes --json [FILE], --device N") +
-                     (bench::runs_on_simulator() ? ", --arch 80|90" : "") + " and --vendor NAME.");
-  declare(*subcommand, command, common);
+CLI::App* add_subcommand(CLI::App& parser, const std::string& name) {
+  const std::size_t space = name.find(' ');
+  CLI::App* const outer = space == std::string::npos ? &parser : parser.get_subcommand(name.substr(0, space));
+  CLI::App* const subcommand = outer->require_subcommand(1)->fallthrough()->add_subcommand(name.substr(space + 1));
+  return subcommand->footer(std::string("Every command also takes --json [FILE], --device N") +
+                            (bench::runs_on_simulator() ? ", --arch 80|90" : "") + " and --vendor NAME.");
 }
 
 void declare_commands(CLI::App& parser, common_options& common) {
@@ -48,29 +38,26 @@ void declare_commands(CLI::App& parser, common_options& common) {
     options.text("--arch", common.architecture, "Which of NVIDIA's chips to simulate: 90 is Hopper", {"80", "90"});
   }
 
-  auto& commands = bench::registered_commands();
-  std::sort(commands.begin(), commands.end(),
-            [](const auto& left, const auto& right) { return left.name < right.name; });
-  for (const bench::registered_command& command : commands) {
-    if (bench::implied_command == nullptr) {
-      declare_subcommand(parser, command, common);
-    } else if (command.name == bench::implied_command) {
-      declare(*parser.description(command.summary), command, common);
-    }
+  for (const auto& [name, command] : bench::registered_commands()) {
+    if (bench::implied_command != nullptr && name != bench::implied_command) continue;
+    CLI::App* const own = bench::implied_command != nullptr ? &parser : add_subcommand(parser, name);
+    bench::option_list own_options(*own->description(command.summary));
+    command.instance->declare(own_options);
+    // Inner commands are called back first.
+    own->callback([&common, &name = name] { common.command = common.command.empty() ? name : common.command; });
   }
 }
 
 bool run_chosen_command(const CLI::App& parser, const common_options& common) {
-  const bench::registered_command* const chosen = common.command;
-  if (common.architecture != "80" && bench::chosen_vendor != "nvidia") {
-    throw std::invalid_argument("--arch names one of NVIDIA's chips, but --vendor is " + bench::chosen_vendor);
-  }
+  bench::command& chosen = *bench::registered_commands().at(common.command).instance;
+  bench::require(common.architecture == "80" || bench::chosen_vendor == "nvidia",
+                 "--arch names one of NVIDIA's chips, but --vendor is {}", bench::chosen_vendor);
   bench::simulate_architecture(std::stoi(common.architecture));
   std::optional<bench::output> json;
   if (parser.count("--json") > 0) json.emplace(common.json_path);
-  bench::report results{chosen->name, {}, {}, {}};
-  if (chosen->instance->needs_device()) results.platform = bench::open_device(bench::given_device.value_or(0));
-  const bool passed = chosen->instance->run(results);
+  bench::report results{common.command, {}, {}, {}};
+  if (chosen.needs_device()) results.platform = bench::open_device(bench::given_device.value_or(0));
+  const bool passed = chosen.run(results);
   results.summary.emplace_back("all_checks_passed", passed);
   if (json) json->write(bench::to_json(results));
   return passed;

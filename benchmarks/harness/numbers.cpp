@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 #include <string_view>
 #include <utility>
@@ -120,6 +121,14 @@ std::string number_text(std::int64_t number, bool is_bytes) {
     unit = larger;
   }
   return std::to_string(number) + unit;
+}
+
+std::string plain_decimal(double value, int digits) {
+  if (std::isnan(value)) return "nan";
+  if (value == 0) return "0.0";
+  if (std::isinf(value)) return value > 0 ? "inf" : "-inf";
+  const int before_point = static_cast<int>(std::floor(std::log10(std::abs(value)))) + 1;
+  return fmt::format("{:.{}f}", value, std::max(digits - before_point, 1));
 }
 
 }  // namespace bench

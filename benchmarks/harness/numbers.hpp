@@ -1,4 +1,4 @@
-// Whole numbers as people type them: in options, shapes, suite files and launchers' variables.
+// Numbers as people type them, in options, shapes, suite files and launchers' variables, and as they read them.
 #pragma once
 
 #include <cstdint>
@@ -19,5 +19,8 @@ std::int64_t read_number(const std::string& name, const std::string& typed, cons
 
 /// 65536 bytes are "64KiB". `read_number` reads it back.
 std::string number_text(std::int64_t number, bool is_bytes);
+
+/// At least `digits` significant digits and never an exponent, for scripts that look for digits and a point.
+std::string plain_decimal(double value, int digits = 6);
 
 }  // namespace bench

@@ -1,10 +1,19 @@
+// No result is written over. One that has to give up its name goes to earlier/<number>/ beside it.
 #pragma once
 
 #include <cstdio>
+#include <filesystem>
 #include <functional>
 #include <string>
 
 namespace bench {
+
+/// Moves `file` to earlier/1/`name`, or to the first higher number where that name is free. Returns its new path, which
+/// is empty if there was no such file.
+std::filesystem::path keep_earlier(const std::filesystem::path& file, const std::filesystem::path& name);
+
+/// Renames `from` to `to`. A file of that name is kept as an earlier one, also if another process has just written it.
+void move_into_place(const std::filesystem::path& from, const std::filesystem::path& to);
 
 /// A file that is being written for `path`, under a name of its own. It is removed unless it takes that path.
 class draft {
@@ -21,7 +30,7 @@ class draft {
   /// For content that is made piece by piece. `fill` says whether its writes succeeded.
   void write_with(const std::function<bool(std::FILE*)>& fill) const;
 
-  /// An older file is kept as earlier.hpp says, unless it is empty or has the same bytes.
+  /// An older file is kept as an earlier one, unless it is empty or has the same bytes.
   void publish() const;
   /// For a file that this run has written itself.
   void overwrite() const;

@@ -3,9 +3,9 @@
 #include <gpukit/runtime.hpp>
 #include <gpukit/runtime/diagnosis.hpp>
 #include <gpukit/runtime/ratings.hpp>
-#include <stdexcept>
 
 #include "harness/platform.hpp"
+#include "harness/require.hpp"
 #include "harness/vendors.hpp"
 
 namespace bench {
@@ -23,9 +23,7 @@ std::string bus_address([[maybe_unused]] int index) {
 template <class Vendor>
 record open_device_of(int index) {
   const int count = gpukit::detail::count_devices_or_explain<Vendor>();
-  if (index < 0 || index >= count) {
-    throw std::invalid_argument(fmt::format("--device is {}, but the devices are 0 to {}", index, count - 1));
-  }
+  require(index >= 0 && index < count, "--device is {}, but the devices are 0 to {}", index, count - 1);
   gpukit::set_current_device(index);
   const gpukit::device_properties& device = gpukit::current_device_properties<Vendor>();
   gpukit::check_traits<Vendor>(device);

@@ -14,16 +14,22 @@ GPUKIT_HOST_DEVICE float uniform_at(std::uint64_t seed, std::int64_t index) {
   return static_cast<float>(static_cast<std::uint32_t>((bits ^ bits >> 31) >> 40)) * 0x1p-24F;
 }
 
+/// The element that `fill_uniform` leaves at `index`.
+template <class T>
+GPUKIT_HOST_DEVICE T uniform_element(std::uint64_t seed, std::int64_t index, float low, float high) {
+  const float offset = (high - low) * uniform_at(seed, index);
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(static_cast<std::int64_t>(low) + static_cast<std::int64_t>(offset));
+  } else {
+    return gpukit::detail::convert<T>(low + offset);
+  }
+}
+
 template <class T>
 static __global__ void uniform_kernel(T* values, std::int64_t count, std::uint64_t seed, float low, float high) {
   const std::int64_t threads = std::int64_t{gridDim.x} * blockDim.x;
   for (std::int64_t index = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x; index < count; index += threads) {
-    const float offset = (high - low) * uniform_at(seed, index);
-    if constexpr (std::is_integral_v<T>) {
-      values[index] = static_cast<T>(static_cast<std::int64_t>(low) + static_cast<std::int64_t>(offset));
-    } else {
-      values[index] = gpukit::detail::convert<T>(low + offset);
-    }
+    values[index] = uniform_element<T>(seed, index, low, high);
   }
 }
 

@@ -1,11 +1,13 @@
 #include "harness/table.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstddef>
-#include <stdexcept>
 #include <utility>
+
+#include "harness/require.hpp"
 
 namespace bench {
 namespace {
@@ -23,9 +25,7 @@ table::table(std::vector<std::string> headings) : rows_{std::move(headings)} {}
 
 void table::add_row(std::vector<std::string> cells) {
   const std::size_t columns = rows_.front().size();
-  if (cells.size() > columns) {
-    throw std::invalid_argument(fmt::format("a row has {} cells, but its table {} columns", cells.size(), columns));
-  }
+  require(cells.size() <= columns, "a row has {} cells, but its table {} columns", cells.size(), columns);
   cells.resize(columns);
   rows_.push_back(std::move(cells));
 }
@@ -43,6 +43,12 @@ std::string table::text() const {
   }
   std::string text;
   for (const std::string& line : lines) text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  return text;
+}
+
+std::string table::csv() const {
+  std::string text;
+  for (const auto& row : rows_) text += fmt::format("{}\n", fmt::join(row, ","));
   return text;
 }
 

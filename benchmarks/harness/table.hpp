@@ -12,8 +12,11 @@ class table {
 
   /// Cells that are left out at the end stay empty.
   void add_row(std::vector<std::string> cells);
+  void clear() { rows_.resize(1); }
 
   [[nodiscard]] std::string text() const;
+  /// Cells are not quoted, so none may hold a comma.
+  [[nodiscard]] std::string csv() const;
   void print() const;
 
  private:

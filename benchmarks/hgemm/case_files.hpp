@@ -16,6 +16,7 @@ inline constexpr const char* b_file_name = "B_matrix.bin";
 inline constexpr std::size_t header_bytes = 8;
 inline constexpr std::size_t element_bytes = 2;
 
+/// The header as it lies in the file. It and the halves are copied as they are, since the host is little-endian too.
 struct matrix_size {
   std::int32_t rows;
   std::int32_t columns;

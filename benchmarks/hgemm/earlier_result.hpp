@@ -6,7 +6,7 @@
 #include <string>
 #include <system_error>
 
-#include "harness/earlier.hpp"
+#include "harness/output.hpp"
 
 namespace bench::hgemm {
 

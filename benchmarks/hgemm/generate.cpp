@@ -8,7 +8,6 @@
 #include <future>
 #include <optional>
 #include <random>
-#include <stdexcept>
 
 #include "harness/command.hpp"
 #include "harness/output.hpp"
@@ -82,10 +81,8 @@ void generate(const wanted_case& wanted) {
   const draft a_file(output(in_output_folder(wanted.folder, a_file_name)).path());
   const draft b_file(output(in_output_folder(wanted.folder, b_file_name)).path());
   const std::uintmax_t bytes = wanted.a.file_bytes() + wanted.b.file_bytes();
-  if (const std::uintmax_t room = std::filesystem::space(wanted.folder).available; room < bytes) {
-    throw std::runtime_error(
-        fmt::format("{} takes {} bytes, but its disk has room for {}", wanted.folder, bytes, room));
-  }
+  const std::uintmax_t room = std::filesystem::space(wanted.folder).available;
+  require(bytes <= room, "{} takes {} bytes, but its disk has room for {}", wanted.folder, bytes, room);
 
   // Each matrix is one sequence, so two threads are all that can help.
   std::atomic<std::int64_t> written = 0;

@@ -4,24 +4,24 @@
 
 #include <cmath>
 
-#include "harness/decimal.hpp"
+#include "harness/numbers.hpp"
 
 namespace bench::hgemm {
 namespace {
 
-constexpr const char* custom_label = "Custom FP16 Kernel";
-
-double gigaflops(const contest_case& given, double milliseconds) { return given.flops() / milliseconds / 1e6; }
-
-/// `average` is "" or "Avg ".
-std::string time_line(const std::string& label, const contest_case& given, double milliseconds,
-                      const char* average = "") {
-  return fmt::format("{} Time: {} ms, {}gFLOPS: {}\n", label, plain_decimal(milliseconds), average,
-                     plain_decimal(gigaflops(given, milliseconds)));
+double gigaflops(const contest_case& given, const performance& found) {
+  return given.flops() / found.milliseconds / 1e6;
 }
 
-std::string reference_label(const char* average = "") {
-  return fmt::format("{} FP16 {}GEMM", reference_name(), average);
+/// `average` is "" or "Avg ".
+std::string reference_line(const contest_case& given, const performance& found, const char* average = "") {
+  return fmt::format("{0} FP16 {1}GEMM Time: {2} ms, {1}gFLOPS: {3}\n", reference_name(), average,
+                     plain_decimal(found.milliseconds), plain_decimal(gigaflops(given, found)));
+}
+
+std::string custom_line(const contest_case& given, const performance& found) {
+  return fmt::format("Custom FP16 Kernel Time: {} ms, gFLOPS: {}\n", plain_decimal(found.milliseconds),
+                     plain_decimal(gigaflops(given, found)));
 }
 
 std::string sum_line(const char* owner, double sum) {
@@ -38,8 +38,7 @@ std::string fault_of(const judgement& found) {
 }
 
 std::string comparison_lines(const contest_case& given, const judgement& found) {
-  std::string text = time_line(reference_label(), given, found.reference.median_milliseconds) +
-                     time_line(custom_label, given, found.custom.median_milliseconds) +
+  std::string text = reference_line(given, found.reference) + custom_line(given, found.custom) +
                      fmt::format("Performance Ratio: {}%\n", plain_decimal(100 * found.speed_ratio())) +
                      fmt::format("Relative Error (GPU FP16 calc): {}\n", plain_decimal(found.error)) +
                      fmt::format("Related Score: {} / 100\n", plain_decimal(found.score())) +
@@ -51,23 +50,23 @@ std::string comparison_lines(const contest_case& given, const judgement& found) 
   return text;
 }
 
-record describe(const contest_case& given) {
-  return {{"case", given.name}, {"m", given.m()}, {"n", given.n()}, {"k", given.k()}};
-}
-
-void add_fields(record& to, const std::string& side, const contest_case& given, const performance& found,
-                double milliseconds) {
-  to.insert(to.end(), {{side + "_milliseconds", milliseconds},
-                       {side + "_gflops", gigaflops(given, milliseconds)},
+void add_fields(record& to, const std::string& side, const contest_case& given, const performance& found) {
+  to.insert(to.end(), {{side + "_milliseconds", found.milliseconds},
+                       {side + "_gflops", gigaflops(given, found)},
                        {side + "_calls", found.calls},
                        {side + "_includes_host_time", found.includes_host_time},
                        {side + "_sum", found.sum}});
 }
 
+record describe(const contest_case& given, const std::string& side, const performance& found) {
+  record fields{{"case", given.name}, {"m", given.m()}, {"n", given.n()}, {"k", given.k()}};
+  add_fields(fields, side, given, found);
+  return fields;
+}
+
 record describe(const contest_case& given, const judgement& found) {
-  record fields = describe(given);
-  add_fields(fields, "reference", given, found.reference, found.reference.median_milliseconds);
-  add_fields(fields, "custom", given, found.custom, found.custom.median_milliseconds);
+  record fields = describe(given, "reference", found.reference);
+  add_fields(fields, "custom", given, found.custom);
   fields.insert(fields.end(), {{"speed_ratio", found.speed_ratio()},
                                {"error", found.error},
                                {"signed_error", found.signed_error},
@@ -77,44 +76,49 @@ record describe(const contest_case& given, const judgement& found) {
   return fields;
 }
 
-}  // namespace
-
-outcome reference_outcome(const contest_case& given, const performance& found, bool averages) {
-  const char* const average = averages ? "Avg " : "";
-  const double milliseconds = averages ? found.mean_milliseconds : found.median_milliseconds;
-  outcome made{
-      time_line(reference_label(average), given, milliseconds, average) + sum_line(reference_name(), found.sum),
-      describe(given), true};
-  add_fields(made.fields, "reference", given, found, milliseconds);
-  return made;
+std::vector<std::string> score_row(const contest_case& given, const judgement& found) {
+  return {given.name,
+          plain_decimal(found.reference.milliseconds, 4),
+          plain_decimal(found.custom.milliseconds, 4),
+          plain_decimal(gigaflops(given, found.custom), 4),
+          fmt::format("{:.1f}%", 100 * found.speed_ratio()),
+          fmt::format("{:.1e}", found.error),
+          fmt::format("{:.2f}", found.score()),
+          fault_of(found)};
 }
 
-outcome custom_outcome(const contest_case& given, const performance& found) {
-  outcome made{time_line(custom_label, given, found.median_milliseconds) + sum_line("Custom Kernel", found.sum),
-               describe(given), !std::isnan(found.sum)};
-  add_fields(made.fields, "custom", given, found, found.median_milliseconds);
+}  // namespace
+
+outcome run_reference(const contest_case& given, std::optional<int> repeats) {
+  const performance found = time_reference(given, repeats);
+  return {reference_line(given, found) + sum_line(reference_name(), found.sum), describe(given, "reference", found),
+          true};
+}
+
+outcome run_average(const contest_case& given, std::optional<int> repeats) {
+  performance found = average_reference(given, repeats.value_or(10));
+  found.milliseconds = found.mean_milliseconds;
+  return {reference_line(given, found, "Avg ") + sum_line(reference_name(), found.sum),
+          describe(given, "reference", found), true};
+}
+
+outcome run_custom(const contest_case& given, std::optional<int> repeats) {
+  const performance found = time_custom(given, repeats);
+  outcome made{custom_line(given, found) + sum_line("Custom Kernel", found.sum), describe(given, "custom", found),
+               !std::isnan(found.sum)};
   if (!made.passed) made.lines += "FAILED: C holds NaN: the kernel left part of it unwritten, or computed one\n";
   return made;
 }
 
-outcome judged_outcome(const contest_case& given, const judgement& found) {
-  return {comparison_lines(given, found), describe(given, found), found.passes()};
+outcome run_comparison(const contest_case& given, std::optional<int> repeats) {
+  const judgement found = judge(given, repeats);
+  return {comparison_lines(given, found), describe(given, found), found.passes(), found.score(),
+          score_row(given, found)};
 }
 
 std::vector<std::string> score_headings() {
   return {"case", fmt::format("{} ms", reference_name()), "custom ms", "custom gFLOPS", "ratio", "error", "score",
           "fault"};
-}
-
-std::vector<std::string> score_row(const contest_case& given, const judgement& found) {
-  return {given.name,
-          plain_decimal(found.reference.median_milliseconds, 4),
-          plain_decimal(found.custom.median_milliseconds, 4),
-          plain_decimal(gigaflops(given, found.custom.median_milliseconds), 4),
-          fmt::format("{:.1f}%", 100 * found.speed_ratio()),
-          fmt::format("{:.1e}", found.error),
-          fmt::format("{:.2f}", found.score()),
-          fault_of(found)};
 }
 
 }  // namespace bench::hgemm

@@ -13,15 +13,17 @@ struct outcome {
   std::string lines;
   record fields;
   bool passed;
+  // Of a comparison, for the table of all cases.
+  double score = 0;
+  std::vector<std::string> row = {};
 };
 
-/// Gives the mean time if it `averages`, and else the median.
-outcome reference_outcome(const contest_case& given, const performance& found, bool averages);
-outcome custom_outcome(const contest_case& given, const performance& found);
-outcome judged_outcome(const contest_case& given, const judgement& found);
+// Each runs a case. `repeats` is the most calls to time.
+outcome run_reference(const contest_case& given, std::optional<int> repeats);
+outcome run_average(const contest_case& given, std::optional<int> repeats);
+outcome run_custom(const contest_case& given, std::optional<int> repeats);
+outcome run_comparison(const contest_case& given, std::optional<int> repeats);
 
-// For the table of all cases.
 std::vector<std::string> score_headings();
-std::vector<std::string> score_row(const contest_case& given, const judgement& found);
 
 }  // namespace bench::hgemm

@@ -6,11 +6,11 @@
 #include <gpukit/reduce/arrays.hpp>
 #include <gpukit/runtime/default_stream.hpp>
 #include <gpukit/timing/spin.hpp>
-#include <stdexcept>
 #include <utility>
 
 #include "harness/poison.hpp"
 #include "harness/random.hpp"
+#include "harness/require.hpp"
 #include "harness/vendors.hpp"
 #include "hgemm/referee.hpp"
 #include "versus/gemm/peer.hpp"
@@ -47,14 +47,11 @@ contest_case admitted(const contest_case& given, entrants running) {
   std::size_t free = 0;
   check(api::get_free_bytes(&free), "asking for the free memory");
   const std::string subject = fmt::format("{} and {} make a GEMM of {}", given.a.path, given.b.path, shape.shape());
-  if (needed > static_cast<double>(free)) {
-    throw std::runtime_error(fmt::format("too little device memory: {}, which needs {:.0f} MiB, and {} MiB are free",
-                                         subject, needed / (1 << 20), free >> 20));
-  }
-  if (running != entrants::custom && gemm::is_too_large_to_check(shape)) {
-    throw std::runtime_error(subject +
-                             ", which is too large: without cuBLAS the host is the reference, up to 5e9 FLOPs");
-  }
+  require(needed <= static_cast<double>(free),
+          "too little device memory: {}, which needs {:.0f} MiB, and {} MiB are free", subject, needed / (1 << 20),
+          free >> 20);
+  require(running == entrants::custom || !gemm::is_too_large_to_check(shape),
+          "{}, which is too large: without cuBLAS the host is the reference, up to 5e9 FLOPs", subject);
   return given;
 }
 

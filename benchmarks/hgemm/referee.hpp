@@ -15,8 +15,8 @@ const char* reference_name();
 const char* custom_vendor();
 
 struct performance {
-  /// Of the timed calls.
-  double median_milliseconds;
+  /// Of the timed calls: the time that is reported, which is their median, and their mean.
+  double milliseconds;
   double mean_milliseconds;
   int calls;
   bool includes_host_time;
@@ -37,7 +37,7 @@ struct judgement {
   /// The custom kernel did markedly worse on signed data, so the times are from there.
   bool is_timed_on_signed_data;
 
-  [[nodiscard]] double speed_ratio() const { return reference.median_milliseconds / custom.median_milliseconds; }
+  [[nodiscard]] double speed_ratio() const { return reference.milliseconds / custom.milliseconds; }
   [[nodiscard]] bool passes() const { return error <= error_limit && signed_error <= error_limit && keeps_to_stream; }
   [[nodiscard]] double score() const { return passes() ? 70 * std::min(1.0, speed_ratio()) + 30 * (1 - error) : 0; }
 };

@@ -1,17 +1,14 @@
 // gpukit-bench transfer: copies through shared memory, with the options and files of Ascend SHMEM's ascendc_perftest.
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "harness/command.hpp"
-#include "harness/decimal.hpp"
 #include "harness/output.hpp"
 #include "harness/ranks.hpp"
 #include "harness/require.hpp"
 #include "harness/table.hpp"
-#include "harness/words.hpp"
 #include "transfer/trial.hpp"
 
 namespace bench::transfer {
@@ -35,7 +32,6 @@ void require_memory(const test_type& test, const device_pair& devices, const swe
   for (const std::optional<int>& device : {from, to}) {
     const std::size_t usable = usable_bytes(device);
     require(needed <= usable,
-
             "too little memory: {} with {} blocks of 2^{} bytes needs {} MiB on {}, which has {} MiB to "
             "give. Lower the exponent (--exponent, --exponent-range) or the blocks (--block-size, --block-range)",
             test.name, all.blocks.last, all.exponents.last, needed >> 20, name_of(device), usable >> 20);
@@ -74,30 +70,6 @@ std::string place_of(const mismatch& fault, const job& work, const data_type& ty
       work.ub_bytes >> 10);
 }
 
-/// The same rows as a table for a reader and as CSV.
-class sheet {
- public:
-  void add_row(const std::vector<std::string>& cells) {
-    shown_.add_row(cells);
-    csv_ += line_of(cells);
-  }
-
-  void print() const { shown_.print(); }
-  [[nodiscard]] const std::string& csv() const { return csv_; }
-
- private:
-  static std::vector<std::string> headings() {
-    return {"DataSize/B", "Npus", "Blocks", "UBsize/KB", "Bandwidth/GB/s", "CoreMaxTime/us", "SingleCoreTime/us"};
-  }
-
-  static std::string line_of(const std::vector<std::string>& cells) {
-    return fmt::format("{}\n", fmt::join(cells, ","));
-  }
-
-  table shown_{headings()};
-  std::string csv_ = line_of(headings());
-};
-
 class transfer_command : public command {
   void declare(option_list& options) override { arguments_.declare(options); }
 
@@ -135,7 +107,7 @@ class transfer_command : public command {
     const int devices_used = test.uses_remote() && devices_.remote && devices_.remote != devices_.local ? 2 : 1;
     fmt::print("\n{} {}{}: {}\n", test.name, type.name, is_direct ? " direct" : "", path);
 
-    sheet rows;
+    table rows({"DataSize/B", "Npus", "Blocks", "UBsize/KB", "Bandwidth/GB/s", "CoreMaxTime/us", "SingleCoreTime/us"});
     bool passed = true;
     memory.refill();
     for (const job& work : sweep_.jobs(test)) {
@@ -164,15 +136,12 @@ class transfer_command : public command {
     }
     file.write(rows.csv());
     rows.print();
-    if (!test.uses_remote() || devices_.remote == devices_.local) note_cache();
+    if (!is_simulated && (!test.uses_remote() || devices_.remote == devices_.local)) {
+      fmt::print("Passes repeat their addresses, so while all blocks' bytes fit the {} MiB of L2, this is its speed.\n",
+                 gpukit::current_device_properties().l2_bytes >> 20);
+    }
     if (passed) fmt::print("[Verification] SUCCESS\n");
     return passed;
-  }
-
-  static void note_cache() {
-    if (is_simulated) return;
-    fmt::print("Passes repeat their addresses, so while all blocks' bytes fit the {} MiB of L2, this is its speed.\n",
-               gpukit::current_device_properties().l2_bytes >> 20);
   }
 
   arguments arguments_;

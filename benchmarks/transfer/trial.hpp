@@ -27,17 +27,6 @@ struct mismatch {
   int found;
 };
 
-GPUKIT_DEVICE int source_byte(std::uint64_t seed, std::int64_t offset) {
-  return static_cast<int>(uniform_at(seed, offset) * unwritten);
-}
-
-static __global__ void fill_source(unsigned char* source, std::int64_t bytes, std::uint64_t seed) {
-  const std::int64_t thread = std::int64_t{blockIdx.x} * check_threads + threadIdx.x;
-  for (std::int64_t offset = thread; offset < bytes; offset += std::int64_t{gridDim.x} * check_threads) {
-    source[offset] = source_byte(seed, offset);
-  }
-}
-
 /// Each thread leaves the first wrong byte among its own, the gaps between the slices included.
 static __global__ void find_mismatches(job work, std::uint64_t seed, mismatch* firsts) {
   const std::int64_t thread = std::int64_t{blockIdx.x} * check_threads + threadIdx.x;
@@ -46,7 +35,8 @@ static __global__ void find_mismatches(job work, std::uint64_t seed, mismatch* f
   for (std::int64_t offset = thread; offset < work.blocks * work.stride;
        offset += std::int64_t{gridDim.x} * check_threads) {
     const std::int64_t within = offset % work.stride;
-    const int expected = within < work.bytes ? source_byte(seed, offset - within + within % period) : unwritten;
+    const std::int64_t source = offset - within + within % period;
+    const int expected = within < work.bytes ? uniform_element<unsigned char>(seed, source, 0, unwritten) : unwritten;
     if (const int found = work.to[offset]; found != expected) {
       firsts[thread] = {offset, expected, found};
       return;
@@ -95,7 +85,7 @@ class trial {
         ticks_(all.blocks.last) {}
 
   /// Gives the source new values.
-  void refill() { gpukit::launch(fill_source, {check_blocks_, check_threads}, from_.data(), span_, ++seed_); }
+  void refill() { fill_uniform(from_.data(), span_, ++seed_, 0, unwritten); }
 
   outcome run(job work) {
     work.from = from_.data();

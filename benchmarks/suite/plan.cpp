@@ -74,8 +74,8 @@ std::int64_t read_number(const node& given, const std::string& name, const numbe
   });
 }
 
-[[noreturn]] void refuse_size(const node& given) {
-  throw mistake(given.line, fmt::format("this takes the suite over the limit of {} points", max_points));
+void require_room(const node& given, std::size_t points) {
+  require_at(given.line, points <= max_points, "this takes the suite over the limit of {} points", max_points);
 }
 
 cases::value read_value(const node& given, const cases::parameter& parameter) {
@@ -99,13 +99,11 @@ void add_range(const node& range, const cases::parameter& parameter, std::vector
   const std::int64_t factor = times != nullptr ? read_number(*times, "times", {2, largest}) : 2;
   std::int64_t value = std::get<std::int64_t>(read_value(*from, parameter));
   const std::int64_t last = std::get<std::int64_t>(read_value(*to, parameter));
-  if (value > last) {
-    throw mistake(range.line, fmt::format("the range runs backwards, from {} to {}", from->text, to->text));
-  }
+  require_at(range.line, value <= last, "the range runs backwards, from {} to {}", from->text, to->text);
   if (value == 0 && addend == 0) throw mistake(range.line, "a range from 0 needs a 'step'");
   while (true) {
     values.emplace_back(value);
-    if (values.size() > max_points) refuse_size(range);
+    require_room(range, values.size());
     if (addend != 0 ? addend > last - value : factor > last / value) return;
     value = addend != 0 ? value + addend : value * factor;
   }
@@ -136,7 +134,7 @@ std::vector<cases::point> sweep(const cases::definition& which, const node& give
     const node* const chosen = given.find(parameter.name);
     const std::vector<cases::value> values =
         chosen != nullptr ? read_values(*chosen, parameter) : parameter.defaults(scale);
-    if (points.size() * values.size() > max_points) refuse_size(given);
+    require_room(given, points.size() * values.size());
     for (const cases::point& point : std::exchange(points, {})) {
       for (const cases::value& value : values) points.emplace_back(point)[parameter.name] = value;
     }
@@ -147,42 +145,36 @@ std::vector<cases::point> sweep(const cases::definition& which, const node& give
 /// An entry is "name" or "name: {parameters}". Both come back as the second.
 node read_entry(const node& entry) {
   if (entry.is == kind::text) return {kind::nothing, entry.line, "", normal_name(entry.text)};
-  if (entry.is != kind::map || entry.children.empty()) {
-    throw mistake(entry.line, "an entry of cases is a name, or a name with parameters: '- copy: {size: 64MiB}'");
-  }
+  require_at(entry.line, entry.is == kind::map && !entry.children.empty(),
+             "an entry of cases is a name, or a name with parameters: '- copy: {{size: 64MiB}}'");
   const node& first = entry.children.front();
-  if (entry.children.size() > 1 || first.is == kind::text || first.is == kind::list) {
-    throw mistake(entry.children.back().line,
-                  "an entry names one case and indents its parameters below it, or says '- copy: {size: 64MiB}'");
-  }
+  require_at(entry.children.back().line,
+             entry.children.size() == 1 && (first.is == kind::map || first.is == kind::nothing),
+             "an entry names one case and indents its parameters below it, or says '- copy: {{size: 64MiB}}'");
   return first;
 }
 
 std::vector<step> read_steps(const node& entries, const std::vector<cases::definition>& known, cases::scale scale) {
-  if (entries.is != kind::list || entries.children.empty()) {
-    throw mistake(entries.line, "cases has to be a list of one or more entries, such as '- copy'");
-  }
+  require_at(entries.line, entries.is == kind::list && !entries.children.empty(),
+             "cases has to be a list of one or more entries, such as '- copy'");
   std::vector<step> steps;
   std::set<std::pair<std::string, cases::point>> seen;
-  std::size_t repeats = 0;
+  std::size_t given_points = 0;
   for (const node& each : entries.children) {
     const node entry = read_entry(each);
     bool is_known = contains(cases::group_names(), entry.key) && entry.children.empty();
     for (const cases::definition& which : known) {
       if (!contains(names_of(which), entry.key)) continue;
       is_known = true;
-      if (entry.key == which.group && !entry.children.empty()) {
-        throw mistake(entry.line, fmt::format("{} is a group, and only a case takes parameters", entry.key));
-      }
+      require_at(entry.line, entry.key != which.group || entry.children.empty(),
+                 "{} is a group, and only a case takes parameters", entry.key);
       for (const cases::point& point : sweep(which, entry, scale)) {
-        if (seen.emplace(which.name, point).second) {
-          steps.push_back({&which, point});
-        } else if (++repeats > max_repeats) {
-          throw mistake(each.line,
-                        fmt::format("this takes the suite over the limit of {} repeated points", max_repeats));
-        }
+        if (seen.emplace(which.name, point).second) steps.push_back({&which, point});
+        ++given_points;
       }
-      if (steps.size() > max_points) refuse_size(entry);
+      require_at(each.line, given_points - steps.size() <= max_repeats,
+                 "this takes the suite over the limit of {} repeated points", max_repeats);
+      require_room(entry, steps.size());
     }
     if (!is_known) throw mistake(entry.line, unknown("case", entry.key, case_and_group_names(known)));
   }
@@ -195,11 +187,10 @@ plan parse_suite(const std::string& text, const std::vector<cases::definition>& 
   const node root = parse_yaml(text);
   if (root.is != kind::map) throw mistake(root.line, "a suite is a map of keys, such as 'cases: [copy, fma]'");
   // First, because a newer version may have keys that this one lacks.
-  const node* const version = root.find("version");
-  if (version != nullptr && read_number(*version, "version", {1, largest}) > suite_version) {
-    throw mistake(version->line,
-                  fmt::format("the suite has version {}, but this program reads version {}; update gpukit",
-                              version->text, suite_version));
+  if (const node* const version = root.find("version")) {
+    require_at(version->line, read_number(*version, "version", {1, largest}) <= suite_version,
+               "the suite has version {}, but this program reads version {}; update gpukit", version->text,
+               suite_version);
   }
   refuse_other_keys(root, "key", {"version", "name", "defaults", "mode", "seed", "tuned", "timeout", "cases"});
 

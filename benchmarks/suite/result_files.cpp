@@ -8,7 +8,7 @@
 
 #include "harness/output.hpp"
 #include "harness/stop_signals.hpp"
-#include "suite/csv.hpp"
+#include "suite/rows.hpp"
 
 namespace bench::suite {
 namespace {

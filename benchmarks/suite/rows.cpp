@@ -1,10 +1,15 @@
 #include "suite/rows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <cmath>
 #include <limits>
+#include <map>
+#include <string_view>
 
 namespace bench::suite {
+namespace {
 
 record fields_of(const cases::measurement& found) {
   constexpr double not_known = std::numeric_limits<double>::quiet_NaN();
@@ -32,6 +37,25 @@ record fields_of(const cases::measurement& found) {
           {"lowest_megahertz", found.lowest_megahertz.value_or(not_known)},
           {"throttled", found.throttled}};
 }
+
+struct csv_cell {
+  std::string operator()(bool truth) const { return truth ? "true" : "false"; }
+  std::string operator()(std::int64_t number) const { return std::to_string(number); }
+  std::string operator()(double number) const { return std::isfinite(number) ? fmt::format("{}", number) : ""; }
+
+  std::string operator()(const std::string& text) const {
+    // Spreadsheets run a cell that starts like a formula, even in quotes.
+    const bool is_formula = std::string_view("=+-@\t\r\n").find(text[0]) != std::string_view::npos;
+    if (!is_formula && text.find_first_of(",;\t\"\r\n") == std::string::npos) return text;
+    std::string cell = is_formula ? "\"'" : "\"";
+    for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
+    return cell + '"';
+  }
+};
+
+std::string csv_line(const std::vector<std::string>& cells) { return fmt::format("{}\r\n", fmt::join(cells, ",")); }
+
+}  // namespace
 
 record identity_of(const step& which) {
   record fields{{"group", which.definition->group}, {"case", which.definition->name}, {"point", point_text(which)}};
@@ -82,6 +106,34 @@ std::string progress_text(const std::vector<record>& rows) {
     if (value_in<bool>(row, "is_fallback")) text += " (fallback)";
     if (value_in<bool>(row, "throttled")) text += " (throttled)";
   }
+  return text;
+}
+
+std::string to_csv(const report& results) {
+  record common{{"format_version", report::format_version}};
+  common.insert(common.end(), results.platform.begin(), results.platform.end());
+  common.insert(common.end(), results.summary.begin(), results.summary.end());
+
+  // Only the parameters' columns depend on what ran, so they come last.
+  std::vector<std::string> headings;
+  std::map<std::string, std::size_t> columns;
+  const auto add_column = [&](const std::string& name) {
+    if (columns.try_emplace(name, headings.size()).second) headings.push_back(csv_cell()(name));
+  };
+  for (const char* name : {"format_version", "group", "case", "point", "status", "reason"}) add_column(name);
+  for (const field& each : fields_of({})) add_column(each.name);
+  for (const field& each : common) add_column(each.name);
+  for (const record& row : results.results) {
+    for (const field& each : row) add_column(each.name);
+  }
+
+  const auto fill = [&](std::vector<std::string> cells, const record& fields) {
+    for (const field& each : fields) cells[columns.at(each.name)] = std::visit(csv_cell(), each.value);
+    return cells;
+  };
+  const std::vector<std::string> common_cells = fill(std::vector<std::string>(headings.size()), common);
+  std::string text = csv_line(headings);
+  for (const record& row : results.results) text += csv_line(fill(common_cells, row));
   return text;
 }
 

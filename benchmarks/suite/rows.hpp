@@ -12,8 +12,6 @@ namespace bench::suite {
 /// The group, the case, the point as text, and a field parameter_<name> for each parameter.
 record identity_of(const step& which);
 
-record fields_of(const cases::measurement& found);
-
 /// At least one.
 std::vector<record> rows_of(const step& which, const cases::outcome& outcome);
 
@@ -29,5 +27,8 @@ std::string first_line(const std::string& text);
 
 /// A point's rows in one line, for a reader.
 std::string progress_text(const std::vector<record>& rows);
+
+/// RFC 4180, whatever the locale. Each row repeats the platform and the summary, so that files can be joined.
+std::string to_csv(const report& results);
 
 }  // namespace bench::suite

@@ -1,5 +1,5 @@
 // gpukit-bench run: measures a suite's points one by one, and saves the results as it goes.
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,7 +10,6 @@
 #include <map>
 #include <optional>
 
-#include "harness/command.hpp"
 #include "harness/platform.hpp"
 #include "harness/ranks.hpp"
 #include "harness/stop_signals.hpp"
@@ -27,12 +26,6 @@ std::string host_name() {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);
   return name.data();
-}
-
-std::string utc_text(std::time_t time, const char* format) {
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), format, std::gmtime(&time));
-  return text.data();
 }
 
 /// One run of a plan on one device.
@@ -62,7 +55,7 @@ class suite_run {
   [[nodiscard]] std::string file_name() const {
     std::string host = host_name();
     std::replace(host.begin(), host.end(), '/', '_');
-    std::string name = utc_text(started_, "%Y%m%d-%H%M%S-") + host;
+    std::string name = fmt::format("{:%Y%m%d-%H%M%S}-{}", started_, host);
     if (place_.ranks > 1) name += fmt::format("-rank{}", place_.rank);
     if (given_device) name += fmt::format("-device{}", *given_device);
     return runs_on_simulator() ? name + "-simulated" : name;
@@ -116,7 +109,7 @@ class suite_run {
   void save() {
     results_.summary = {{"name", files_.path().substr(files_.path().rfind('/') + 1)},
                         {"suite", plan_.name},
-                        {"started", utc_text(started_, "%Y-%m-%dT%H:%M:%SZ")},
+                        {"started", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", started_)},
                         {"seconds", seconds()},
                         {"host", host_name()},
                         {"rank", place_.rank},
@@ -145,7 +138,7 @@ class suite_run {
   plan plan_;
   job_place place_;
   report& results_;
-  std::time_t started_ = std::time(nullptr);
+  std::tm started_ = fmt::gmtime(std::time(nullptr));
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   result_files files_;
   std::optional<worker> worker_;
@@ -155,17 +148,15 @@ class suite_run {
   std::map<std::string, int> counts_;
 };
 
-class run_command : public command {
+class run_command : public suite_command {
   void declare(option_list& options) override {
-    selection_.declare(options);
+    suite_command::declare(options);
     options.text("-o,--out,--outdir", folder_, "The folder for the results; nothing in it is overwritten");
     options.flag("--tuned", tuned_, "Add gpukit's fastest paths to the PTX-free ones");
   }
 
-  [[nodiscard]] bool needs_device() const override { return false; }
-
   bool run(report& results) override {
-    plan planned = selection_.load();
+    plan planned = load();
     planned.options.tuned |= tuned_;
     const job_place place = find_job_place();
     catch_stop_signals();
@@ -183,7 +174,6 @@ class run_command : public command {
     return false;
   }
 
-  selection selection_;
   std::string folder_ = "report";
   bool tuned_ = false;
 };

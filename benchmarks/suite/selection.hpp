@@ -9,9 +9,10 @@
 
 namespace bench::suite {
 
-class selection {
- public:
-  void declare(option_list& options);
+class suite_command : public command {
+ protected:
+  void declare(option_list& options) override;
+  [[nodiscard]] bool needs_device() const override { return false; }
 
   /// Throws with the file and line of any mistake.
   [[nodiscard]] plan load() const;

@@ -7,13 +7,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <string_view>
 #include <system_error>
 #include <utility>
 
@@ -22,30 +22,21 @@
 namespace bench::suite {
 namespace {
 
-/// An answer is its length, and then its rows. The last of those has the text of an exception, if there was one.
-constexpr std::size_t length_digits = 20;
-
+/// An answer is one packet of rows. After an exception it is one row, whose field "failure" has the text.
 /// Never unwinds: the stack below holds copies of the parent's objects, whose destructors are the parent's to run.
 [[noreturn]] void answer_questions(int socket, const std::function<worker::answer(std::int64_t)>& serve) noexcept {
   // A terminal signals both processes, and the child's death would be taken for the case's fault.
   for (const int signal : stop_signals) std::signal(signal, SIG_IGN);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  for (std::int64_t question = 0; recv(socket, &question, sizeof question, MSG_WAITALL) == sizeof question;) {
+  for (std::int64_t question = 0; recv(socket, &question, sizeof question, 0) == sizeof question;) {
     worker::answer rows;
-    std::string failure;
     try {
       rows = serve(question);
     } catch (const std::exception& thrown) {
-      failure = *thrown.what() != '\0' ? thrown.what() : "an exception without a message";
+      rows = {record{{"failure", *thrown.what() != '\0' ? thrown.what() : "an exception without a message"}}};
     }
-    rows.push_back({{"failure", failure}});
-    const std::string body = to_cbor(rows);
-    const std::string message = fmt::format("{:{}}{}", body.size(), length_digits, body);
-    for (std::string_view rest = message; !rest.empty();) {
-      const ssize_t sent = send(socket, rest.data(), rest.size(), 0);
-      if (sent < 0) std::_Exit(1);
-      rest.remove_prefix(sent);
-    }
+    const std::string packet = to_cbor(rows);
+    if (send(socket, packet.data(), packet.size(), 0) < 0) std::_Exit(1);
   }
   std::exit(0);
 }
@@ -60,7 +51,7 @@ bool is_readable(int socket, int within_milliseconds) {
 worker::worker(const std::function<answer(std::int64_t)>& serve) {
   std::array<int, 2> ends{};
   std::fflush(nullptr);
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0) child_ = fork();
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) == 0) child_ = fork();
   if (child_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process for the cases");
   close(ends[child_ == 0 ? 0 : 1]);
   if (child_ == 0) answer_questions(ends[1], serve);
@@ -78,35 +69,27 @@ worker::~worker() {
 }
 
 worker::answer worker::ask(std::int64_t question, std::int64_t timeout_seconds) {
-  timeout_seconds_ = timeout_seconds;
   is_busy_ = true;
   send(socket_, &question, sizeof question, MSG_NOSIGNAL);  // if this fails, so does receiving
-  answer rows = from_cbor(receive(std::stoull(receive(length_digits))));
+  answer rows = from_cbor(receive(timeout_seconds));
   is_busy_ = false;
-  if (const auto& failure = std::get<std::string>(rows.back().front().value); !failure.empty())
-    throw worker_lost(failure);
-  rows.pop_back();
+  if (const field& first = rows.at(0).at(0); first.name == "failure")
+    throw worker_lost(std::get<std::string>(first.value));
   return rows;
 }
 
-std::string worker::receive(std::size_t bytes) {
+std::string worker::receive(std::int64_t timeout_seconds) {
   constexpr int ticks_per_second = 10;
-  std::string message(bytes, '\0');
   // Ticks, and not the clock, so that time spent suspended does not count.
-  std::int64_t ticks_left = timeout_seconds_ * ticks_per_second;
-  for (std::size_t filled = 0; filled < bytes;) {
-    if (is_readable(socket_, 1000 / ticks_per_second)) {
-      const ssize_t received = recv(socket_, &message[filled], bytes - filled, 0);
-      if (received <= 0) throw worker_lost("the process " + end_child());
-      filled += received;
-      continue;
-    }
+  for (std::int64_t ticks = 1; !is_readable(socket_, 1000 / ticks_per_second); ++ticks) {
     throw_if_interrupted();
-    if (--ticks_left > 0) continue;
+    if (ticks < timeout_seconds * ticks_per_second) continue;
     end_child();
-    throw worker_lost(fmt::format("no answer within the suite's timeout of {} s", timeout_seconds_));
+    throw worker_lost(fmt::format("no answer within the suite's timeout of {} s", timeout_seconds));
   }
-  return message;
+  std::string packet(std::max<ssize_t>(recv(socket_, nullptr, 0, MSG_PEEK | MSG_TRUNC), 0), '\0');
+  if (recv(socket_, packet.data(), packet.size(), 0) <= 0) throw worker_lost("the process " + end_child());
+  return packet;
 }
 
 std::string worker::end_child() {

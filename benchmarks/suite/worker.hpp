@@ -2,7 +2,6 @@
 // The parent never touches the runtime, which is what makes it safe to fork.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <stdexcept>
@@ -31,13 +30,12 @@ class worker {
   answer ask(std::int64_t question, std::int64_t timeout_seconds);
 
  private:
-  std::string receive(std::size_t bytes);
+  std::string receive(std::int64_t timeout_seconds);
   /// Returns how it ended.
   std::string end_child();
 
   int child_ = -1;
   int socket_ = -1;
-  std::int64_t timeout_seconds_ = 0;
   bool is_busy_ = false;
 };
 

@@ -58,9 +58,8 @@ class tree_builder : public YAML::EventHandler {
 
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& text) override {
-    if (text.size() > max_text_bytes) {
-      throw mistake(mark.line + 1, fmt::format("a value is longer than the limit of {} bytes", max_text_bytes));
-    }
+    require_at(mark.line + 1, text.size() <= max_text_bytes, "a value is longer than the limit of {} bytes",
+               max_text_bytes);
     open(node::kind::text, mark, anchor).text = text;
     close();
   }
@@ -91,13 +90,9 @@ class tree_builder : public YAML::EventHandler {
 
  private:
   void count(const node& added, std::size_t depth, const YAML::Mark& mark) {  // NOLINT(misc-no-recursion)
-    if (depth >= max_depth) {
-      throw mistake(mark.line + 1, fmt::format("this is nested deeper than the limit of {} levels", max_depth));
-    }
-    if (++nodes_ > max_nodes) {
-      throw mistake(mark.line + 1,
-                    fmt::format("with its aliases expanded, the file is over the limit of {} items", max_nodes));
-    }
+    require_at(mark.line + 1, depth < max_depth, "this is nested deeper than the limit of {} levels", max_depth);
+    require_at(mark.line + 1, ++nodes_ <= max_nodes,
+               "with its aliases expanded, the file is over the limit of {} items", max_nodes);
     for (const node& child : added.children) count(child, depth + 1, mark);
   }
 
@@ -139,9 +134,7 @@ std::string unseen_cause(const std::string& text, int line) {
 }
 
 node parse_yaml(const std::string& text) {
-  if (text.size() > max_file_bytes) {
-    throw mistake(1, fmt::format("the file is larger than the limit of {} KiB", max_file_bytes >> 10));
-  }
+  require_at(1, text.size() <= max_file_bytes, "the file is larger than the limit of {} KiB", max_file_bytes >> 10);
   // In UTF-16 these bytes may be halves of letters.
   const std::size_t first_return = text.find('\r');
   if (text.find_first_of(std::string{'\n', '\0'}) == std::string::npos &&

@@ -1,6 +1,8 @@
 // YAML as a plain tree of bounded size, in which every node knows its line.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>
@@ -21,6 +23,11 @@ struct mistake : std::runtime_error {
   mistake(int line, const std::string& message) : std::runtime_error(printable(message)), line(line) {}
   int line;
 };
+
+template <class... Values>
+void require_at(int line, bool holds, fmt::format_string<Values...> complaint, Values&&... values) {
+  if (!holds) throw mistake(line, fmt::format(complaint, std::forward<Values>(values)...));
+}
 
 struct node {  // NOLINT(misc-no-recursion): copies go no deeper than max_depth
   enum class kind : std::uint8_t { nothing, text, list, map };

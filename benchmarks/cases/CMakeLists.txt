@@ -21,17 +21,15 @@ if(NOT GPUKIT_CASES_BLAS)
   set(blas "")
 endif()
 
-add_library(cases_host STATIC registry.cpp support/parameters.cpp)
+add_library(cases_host STATIC registry.cpp)
 target_include_directories(cases_host PUBLIC ..)
 target_compile_options(cases_host PRIVATE -O0)  # nothing here is timed
 
 # gpukit_add_cases(<target> GPU|SIMULATOR <strict> <case>...): what links the target has these cases.
 function(gpukit_add_cases target runtime strict)
   set(extension cu)
-  set(support cases_support)
   if(runtime STREQUAL "SIMULATOR")
     set(extension cpp)
-    set(support cases_support-sim)
   endif()
   set(files "")
   foreach(case IN LISTS ARGN)
@@ -55,7 +53,7 @@ function(gpukit_add_cases target runtime strict)
   endif()
   gpukit_add_library(${target}_groups ${runtime} ${files})
   set_target_properties(${target}_groups PROPERTIES GPUKIT_SIMULATE_ARCH 90)  # for --arch
-  target_link_libraries(${target}_groups PRIVATE ${support})
+  target_link_libraries(${target}_groups PRIVATE cases_support${suffix_${runtime}})
 
   # Nothing refers to a case, so the linker has to be told to keep them all.
   add_library(${target} INTERFACE)
@@ -67,11 +65,7 @@ file(GLOB cases CONFIGURE_DEPENDS */*.cu)
 list(FILTER cases EXCLUDE REGEX "/support/[^/]*$")
 
 foreach(runtime IN LISTS runtimes)
-  set(suffix "")
-  if(runtime STREQUAL "SIMULATOR")
-    set(suffix -sim)
-  endif()
-
+  set(suffix "${suffix_${runtime}}")
   gpukit_add_library(cases_support${suffix} ${runtime} support/trial.cu)
   target_link_libraries(cases_support${suffix} PUBLIC cases_host fmt::fmt)
   if(runtime STREQUAL "GPU" AND blas)

@@ -54,7 +54,7 @@ struct registration {
 
   static void run(trial& here) {
     for_each_vendor([&](auto vendor) {
-      if (here.vendor() == vendor.name) Case::template run<decltype(vendor)>(here);
+      if (chosen_vendor == vendor.name) Case::template run<decltype(vendor)>(here);
     });
   }
 };

@@ -29,20 +29,15 @@ void add_case(definition added) {
   cases.insert(place, std::move(added));
 }
 
-definition named_after(const char* file) {
+void add_case_of(const char* file, const char* summary, const std::vector<parameter>& parameters,
+                 const char* build_error, const runner& run) {
   const std::filesystem::path path(file);
-  definition made;
-  made.name = path.stem();
-  made.group = path.parent_path().filename();
-  return made;
+  add_case({path.stem(), path.parent_path().filename(), summary, parameters, build_error, run});
 }
 
 rejected_case::rejected_case(const char* file, const char* message) noexcept {
-  definition made = named_after(file);
-  made.summary = "The compiler rejected this case";
-  made.build_error = message;
-  made.run = [message](const point&, const run_options&) { return outcome{status::build_failure, message}; };
-  add_case(std::move(made));
+  const auto run = [message](const point&, const run_options&) { return outcome{status::build_failure, message}; };
+  add_case_of(file, "The compiler rejected this case", {}, message, run);
 }
 
 }  // namespace bench::cases

@@ -49,8 +49,6 @@ struct run_options {
   std::string mode = "stream";
   /// Adds gpukit's fastest path to its PTX-free one, where the two differ.
   bool tuned = false;
-  /// Whose traits the simulator uses. Empty for `bench::chosen_vendor`.
-  std::string vendor = {};
   /// Changes one element of each answer before its check, which shows that the check can fail.
   bool damages_answers = false;
 };
@@ -59,6 +57,8 @@ inline std::vector<std::string> mode_names() { return {"stream", "single", "mixe
 
 /// In the order in which they run. A program with a single case has empty ones.
 inline std::vector<std::string> group_names() { return {"compute", "memory", "op", "algorithm"}; }
+
+using runner = std::function<outcome(const point&, const run_options&)>;
 
 struct definition {
   /// The stem of its file, unique among all groups.
@@ -70,8 +70,9 @@ struct definition {
   /// What the compiler said, if it rejected the case. Then `parameters` is empty because they are unknown, and any
   /// point gives a build failure.
   std::string build_error;
-  /// Checks the answer, warms up and times one point. Whatever goes wrong becomes the outcome: it does not throw.
-  std::function<outcome(const point&, const run_options&)> run;
+  /// Checks the answer, warms up and times one point. Its values have to be valid, as `parse_suite` leaves them.
+  /// Whatever goes wrong becomes the outcome: it does not throw.
+  runner run;
 };
 
 /// The cases in this program: by group, then by name.
@@ -80,8 +81,9 @@ const std::vector<definition>& all_cases();
 /// For a case's file to call as the program starts.
 void add_case(definition added);
 
-/// A definition with the name and the group that follow from the path of a case's file, and nothing else.
-definition named_after(const char* file);
+/// The same, with the name and the group that follow from the path of its file.
+void add_case_of(const char* file, const char* summary, const std::vector<parameter>& parameters,
+                 const char* build_error, const runner& run);
 
 /// What the build compiles in the place of a case that the compiler rejects.
 struct rejected_case {

@@ -8,13 +8,12 @@
 namespace bench::cases::histogram {
 namespace {
 
-struct benchmark {
+struct benchmark : cub_case {
   static constexpr const char* summary = "Counting floats into 256 even bins";
-  static parameter_list parameters() { return {item_count()}; }
 
-  template <class Vendor>
-  static void run([[maybe_unused]] trial& here) {
 #ifdef GPUKIT_BENCH_CUB
+  template <class Vendor>
+  static void run(trial& here) {
     constexpr int bins = 256;
     const int items = static_cast<int>(here.number("items"));
     const auto in = here.input<float>(items, 0, bins);
@@ -26,10 +25,8 @@ struct benchmark {
       return cub::DeviceHistogram::HistogramEven(scratch, bytes, in.data, counts.data, bins + 1, 0.0F, float{bins},
                                                  items, stream.get());
     });
-#else
-    skip_without_cub();
-#endif
   }
+#endif
 };
 
 const registration<benchmark> registered(__FILE__);

@@ -18,13 +18,12 @@ namespace {
   return sum;
 }
 
-struct benchmark {
+struct benchmark : cub_case {
   static constexpr const char* summary = "Sorting 32-bit keys";
-  static parameter_list parameters() { return {item_count()}; }
 
-  template <class Vendor>
-  static void run([[maybe_unused]] trial& here) {
 #ifdef GPUKIT_BENCH_CUB
+  template <class Vendor>
+  static void run(trial& here) {
     const int items = static_cast<int>(here.number("items"));
     const auto out = here.output<unsigned>(items);
     const std::uint64_t seed = here.next_seed();
@@ -39,10 +38,8 @@ struct benchmark {
       return cub::DeviceRadixSort::SortKeys(scratch, bytes, in.data, out.data, items, 0, 32, stream.get());
     };
     measure_cub(here, "DeviceRadixSort", items, 2 * in.bytes(), sort);
-#else
-    skip_without_cub();
-#endif
   }
+#endif
 };
 
 const registration<benchmark> registered(__FILE__);

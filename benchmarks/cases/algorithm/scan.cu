@@ -8,13 +8,12 @@
 namespace bench::cases::scan {
 namespace {
 
-struct benchmark {
+struct benchmark : cub_case {
   static constexpr const char* summary = "The exclusive prefix sums of 32-bit integers";
-  static parameter_list parameters() { return {item_count()}; }
 
-  template <class Vendor>
-  static void run([[maybe_unused]] trial& here) {
 #ifdef GPUKIT_BENCH_CUB
+  template <class Vendor>
+  static void run(trial& here) {
     const int items = static_cast<int>(here.number("items"));
     const auto in = here.input<unsigned>(items, 0, 4);
     const auto out = here.output<unsigned>(items);
@@ -28,10 +27,8 @@ struct benchmark {
     measure_cub(here, "DeviceScan", items, 2 * in.bytes(), [&](void* scratch, std::size_t& bytes, stream_ref stream) {
       return cub::DeviceScan::ExclusiveSum(scratch, bytes, in.data, out.data, items, stream.get());
     });
-#else
-    skip_without_cub();
-#endif
   }
+#endif
 };
 
 const registration<benchmark> registered(__FILE__);

@@ -12,13 +12,12 @@ struct is_odd {
   GPUKIT_HOST_DEVICE bool operator()(unsigned item) const { return item % 2 == 1; }
 };
 
-struct benchmark {
+struct benchmark : cub_case {
   static constexpr const char* summary = "Keeping the odd ones among 32-bit integers";
-  static parameter_list parameters() { return {item_count()}; }
 
-  template <class Vendor>
-  static void run([[maybe_unused]] trial& here) {
 #ifdef GPUKIT_BENCH_CUB
+  template <class Vendor>
+  static void run(trial& here) {
     const int items = static_cast<int>(here.number("items"));
     const auto in = here.input<unsigned>(items, 0, 1 << 24);
     const auto out = here.output<unsigned>(items);
@@ -34,10 +33,8 @@ struct benchmark {
       return cub::DeviceSelect::If(scratch, bytes, in.data, out.data, kept.data, items, is_odd{}, stream.get());
     };
     measure_cub(here, "DeviceSelect", items, in.bytes() + selected.bytes(), select);
-#else
-    skip_without_cub();
-#endif
   }
+#endif
 };
 
 const registration<benchmark> registered(__FILE__);

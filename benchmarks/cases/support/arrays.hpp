@@ -25,10 +25,7 @@ struct random_array : array<T> {
   float high;
 
   double operator[](std::int64_t index) const {
-    using gpukit::detail::convert;
-    const float offset = (high - low) * uniform_at(seed, index);
-    return std::is_integral_v<T> ? double{low} + static_cast<unsigned>(offset)
-                                 : convert<double>(convert<T>(low + offset));
+    return gpukit::detail::convert<double>(uniform_element<T>(seed, index, low, high));
   }
 
   /// Of `count` elements from `start` on, as far as there are any.

@@ -7,7 +7,6 @@
 
 #include <memory>
 #include <stdexcept>
-#include <string>
 
 #include "cases/case.hpp"
 

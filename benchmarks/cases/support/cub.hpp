@@ -9,7 +9,17 @@
 
 namespace bench::cases {
 
-[[noreturn]] inline void skip_without_cub() { trial::skip("no CUB in this build"); }
+/// Where there is CUB, a case hides this `run` with its own.
+struct cub_case {
+  static parameter_list parameters() {
+    return {count("items", {1, 1 << 30}, {1 << 26}, powers(1 << 16, 1 << 28, 4), {10'000})};
+  }
+
+  template <class Vendor>
+  static void run(trial& /*here*/) {
+    trial::skip("no CUB in this build");
+  }
+};
 
 /// `call(scratch, bytes, stream)` follows CUB's convention: null scratch asks for its size.
 template <class Call>

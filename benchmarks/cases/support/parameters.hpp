@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cases/registry.hpp"
+#include "harness/numbers.hpp"
 
 namespace bench::cases {
 
@@ -18,31 +19,36 @@ constexpr std::int64_t operator""_GiB(unsigned long long count) { return static_
 using parameter_list = std::vector<parameter>;
 
 /// Numbers to sweep: a list in braces, or `powers`.
-struct sweep {
-  sweep(std::initializer_list<std::int64_t> numbers);
-
-  std::vector<value> values;
-};
+using sweep = std::vector<value>;
 
 /// `first`, `first`·`factor` and so on, up to `last`.
-sweep powers(std::int64_t first, std::int64_t last, int factor = 2);
-
-struct limits {
-  std::int64_t least;
-  std::int64_t most;
-};
+inline sweep powers(std::int64_t first, std::int64_t last, int factor = 2) {
+  sweep made{first};
+  for (std::int64_t next = first * factor; next <= last; next *= factor) made.emplace_back(next);
+  return made;
+}
 
 /// `small` should hold a value that is no multiple of a block's share, so that CI runs the edges.
-parameter count(const char* name, limits valid, const sweep& quick, const sweep& full, const sweep& small);
-parameter bytes(const char* name, limits valid, const sweep& quick, const sweep& full, const sweep& small);
+inline parameter count(const char* name, number_range valid, const sweep& quick, const sweep& full,
+                       const sweep& small) {
+  return {name, parameter_kind::count, valid.least, valid.most, {}, quick, full, small};
+}
+
+inline parameter bytes(const char* name, number_range valid, const sweep& quick, const sweep& full,
+                       const sweep& small) {
+  return {name, parameter_kind::bytes, valid.least, valid.most, {}, quick, full, small};
+}
 
 /// Every scale sweeps all choices.
-parameter choice(const char* name, std::initializer_list<const char*> choices);
+inline parameter choice(const char* name, std::initializer_list<const char*> choices) {
+  const std::vector<std::string> names(choices.begin(), choices.end());
+  const std::vector<value> all(names.begin(), names.end());
+  return {name, parameter_kind::choice, 0, 0, names, all, all, all};
+}
 
 /// "size", for a case that streams through arrays of that many bytes. The quick size is far beyond any cache.
-parameter array_size(std::int64_t quick = 1_GiB);
-
-/// "items", for an algorithm.
-parameter item_count();
+inline parameter array_size(std::int64_t quick = 1_GiB) {
+  return bytes("size", {16, 1024_GiB}, {quick}, powers(1_MiB, 4_GiB, 4), {10'000});
+}
 
 }  // namespace bench::cases

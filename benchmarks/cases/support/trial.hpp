@@ -1,11 +1,10 @@
 // One point of a case being run: it hands out parameters and arrays, checks the answer and times the work.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <gpukit/runtime.hpp>
-#include <memory>
-#include <string>
 #include <vector>
 
 #include "cases/registry.hpp"
@@ -23,15 +22,11 @@ struct tolerance {
 /// An input or an expected answer holds float, half or unsigned, and an input may also hold float8_e4m3.
 class trial {
  public:
-  trial(const point& values, const run_options& options);
-  trial(const trial&) = delete;
-  trial& operator=(const trial&) = delete;
-  ~trial();
+  trial(const point& values, const run_options& options) : values_(values), options_(options) {}
 
   [[nodiscard]] std::int64_t number(const char* parameter) const;
   [[nodiscard]] bool is(const char* parameter, const char* choice) const;
-  [[nodiscard]] const std::string& vendor() const;
-  [[nodiscard]] bool is_tuned() const;
+  [[nodiscard]] bool is_tuned() const { return options_.tuned; }
   /// A seed for `uniform_at` that follows from the run's, and differs from call to call.
   std::uint64_t next_seed();
   /// The threads of so many blocks for each SM; of one on the simulator.
@@ -70,7 +65,7 @@ class trial {
   void expect(const array<unsigned>& answer, const char* quality,
               const std::function<bool(const std::vector<unsigned>&)>& has_it);
   /// Runs between a checked call and its check, to bring an answer from the host to the device.
-  void before_check(const std::function<void()>& step);
+  void before_check(const std::function<void()>& step) { before_check_ = step; }
 
   /// Calls `work` once and checks all that is expected, then warms up and times it. Once for each series.
   void measure(const figure& wanted, const std::function<void(gpukit::stream_ref)>& work);
@@ -80,11 +75,24 @@ class trial {
  private:
   static constexpr int keep = -1;
 
+  struct allocation {
+    gpukit::device_buffer<std::byte> memory;
+    int fill;
+  };
+
   /// Each byte is set to `fill` before a checked call.
   void* allocate(std::size_t bytes, int fill);
+  [[nodiscard]] const value& value_of(const char* parameter) const;
 
-  struct state;
-  std::unique_ptr<state> state_;
+  const point& values_;
+  const run_options& options_;
+  std::uint64_t seeds_given_ = 0;
+  std::vector<allocation> allocations_;
+  std::size_t allocated_bytes_ = 0;
+  std::function<void()> before_check_;
+  /// Each throws if the answer is wrong.
+  std::vector<std::function<void()>> checks_;
+  outcome so_far_;
 };
 
 /// Adds a case whose name and group come from the path of its file.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/table.hpp"
 #include "versus/memory/contest.hpp"
 
 namespace bench::memory {
@@ -29,6 +28,18 @@ std::string verdict_on(const gpukit::comparison& found) {
   return "ok";
 }
 
+/// What the rows of both kinds of table have.
+record describe(const entry& timed, timing_mode mode, const gpukit::comparison& found) {
+  return {{"case", timed.name},
+          {"mode", name_of(mode)},
+          {"bytes", timed.bytes},
+          {"right", verdict_on(found) == "ok"},
+          {"microseconds", in_microseconds(found[0])},
+          {"peer", timed.peer ? timed.peer->name : ""},
+          {"peer_microseconds", timed.peer ? in_microseconds(found[1]) : NAN},
+          {"ratio", timed.peer ? found.ratio(0, 1).value : NAN}};
+}
+
 double geometric_mean(const std::vector<double>& values) {
   double sum = 0;
   for (const double value : values) sum += std::log(value);
@@ -36,12 +47,6 @@ double geometric_mean(const std::vector<double>& values) {
 }
 
 double least(const std::vector<double>& values) { return *std::min_element(values.begin(), values.end()); }
-
-void print(const std::string& title, table text, std::vector<std::vector<std::string>>& rows) {
-  for (std::vector<std::string>& row : rows) text.add_row(std::move(row));
-  rows.clear();
-  fmt::print("\n{}\n{}", title, text.text());
-}
 
 }  // namespace
 
@@ -74,21 +79,14 @@ void contest::compare_with_peer(const entry& timed, const std::function<void()>&
     if (timed.peer) (mode == timing_mode::stream ? stream_ratios_ : single_ratios_).push_back(ratio);
     if (verdict == "ok") verdict = verdict_on(found);
     row.insert(row.end(), {figure(in_microseconds(found[0]), 2), figure(peer_time, 2), figure(ratio, 3)});
-    results_.results.push_back({{"case", timed.name},
-                                {"mode", name_of(mode)},
-                                {"bytes", timed.bytes},
-                                {"right", verdict_on(found) == "ok"},
-                                {"microseconds", in_microseconds(found[0])},
-                                {"peer", timed.peer ? timed.peer->name : ""},
-                                {"peer_microseconds", peer_time},
-                                {"ratio", ratio}});
+    results_.results.push_back(describe(timed, mode, found));
   }
   row.push_back(verdict);
-  rows_.push_back(row);
+  comparisons_.add_row(row);
 }
 
 void contest::present_comparisons(const std::string& title) {
-  print(title, table({"case", "stream us", "peer us", "ratio", "single us", "peer us", "ratio", "check"}), rows_);
+  fmt::print("\n{}\n{}", title, comparisons_.text());
   if (stream_ratios_.empty()) return;
   const auto summarize = [&](const std::string& mode, const std::vector<double>& ratios) {
     fmt::print("{} mode: geometric mean {:.3f}, least {:.3f}\n", mode, geometric_mean(ratios), least(ratios));
@@ -113,43 +111,20 @@ void contest::rate(const entry& rated, const entry& aligned_copy) {
   const double ratio = rated.peer ? found.ratio(0, 1).value : NAN;
   const std::string peer = rated.peer ? rated.peer->name : "";
   shares_.push_back(share);
-  rows_.push_back({rated.name, figure(ours, 0), figure(100 * share, 1), peer, figure(peers, 0), figure(ratio, 2),
-                   verdict_on(found)});
-  results_.results.push_back({{"case", rated.name},
-                              {"mode", name_of(timing_mode::stream)},
-                              {"bytes", rated.bytes},
-                              {"right", verdict_on(found) == "ok"},
-                              {"microseconds", in_microseconds(found[0])},
-                              {"peer", peer},
-                              {"peer_microseconds", rated.peer ? in_microseconds(found[1]) : NAN},
-                              {"ratio", ratio},
-                              {"share_of_copy", share}});
+  rates_.add_row({rated.name, figure(ours, 0), figure(100 * share, 1), peer, figure(peers, 0), figure(ratio, 2),
+                  verdict_on(found)});
+  results_.results.push_back(describe(rated, timing_mode::stream, found));
+  results_.results.back().emplace_back("share_of_copy", share);
 }
 
 void contest::present_rates(const std::string& title, const std::string& key) {
-  print(title, table({"case", "GB/s", "% of copy", "peer", "peer GB/s", "ratio", "check"}), rows_);
+  fmt::print("\n{}\n{}", title, rates_.text());
+  rates_.clear();
   if (!is_simulated && !shares_.empty()) {
     fmt::print("least: {:.1f}% of the aligned copy's bandwidth\n", 100 * least(shares_));
     results_.summary.emplace_back(key + "_least_share_of_copy", least(shares_));
   }
   shares_.clear();
-}
-
-void memory_command::declare(option_list& options) {
-  constexpr std::int64_t most = std::int64_t{1} << 40;
-  options.text("--set", sets_, "One or more; all if not given", set_names_);
-  options.number("--largest", largest_, "The set 'sizes' goes up to this many floats", {1 << 10, most});
-  options.number("--size", bytes_, "Of the input of each case in the other sets", {16 << 10, most, true});
-}
-
-bool memory_command::wants(const std::string& set) const {
-  return sets_.empty() || std::find(sets_.begin(), sets_.end(), set) != sets_.end();
-}
-
-std::vector<rotation> memory_command::sizes() const {
-  std::vector<rotation> all;
-  for (int exponent = 10; std::int64_t{1} << exponent <= largest_; exponent += 2) all.emplace_back(exponent);
-  return all;
 }
 
 }  // namespace bench::memory

@@ -1,6 +1,7 @@
 // What gpukit-bench reduce and gpukit-bench copy share: the method, the tables and the report.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <gpukit/measure.hpp>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "harness/command.hpp"
+#include "harness/table.hpp"
 #include "harness/vendors.hpp"
 
 namespace bench::memory {
@@ -59,39 +61,39 @@ class contest {
   report& results_;
   gpukit::stream stream_;
   bool passed_ = true;
-  std::vector<std::vector<std::string>> rows_;
+  table comparisons_{{"case", "stream us", "peer us", "ratio", "single us", "peer us", "ratio", "check"}};
+  table rates_{{"case", "GB/s", "% of copy", "peer", "peer GB/s", "ratio", "check"}};
   std::vector<double> stream_ratios_;
   std::vector<double> single_ratios_;
   std::vector<double> shares_;
 };
 
-/// The options of both commands.
-class memory_command : public command {
+/// The options of both commands. Runs `Command::run_sets<Vendor>(contest&)` for the chosen vendor.
+template <class Command>
+class command_of_sets : public command {
  protected:
-  explicit memory_command(std::vector<std::string> set_names) : set_names_(std::move(set_names)) {}
+  [[nodiscard]] bool wants(const std::string& set) const {
+    return sets_.empty() || std::find(sets_.begin(), sets_.end(), set) != sets_.end();
+  }
 
-  void declare(option_list& options) override;
-
-  [[nodiscard]] bool wants(const std::string& set) const;
   /// 2^10, 2^12 and so on up to --largest.
-  [[nodiscard]] std::vector<rotation> sizes() const;
+  [[nodiscard]] std::vector<rotation> sizes() const {
+    std::vector<rotation> all;
+    for (int exponent = 10; std::int64_t{1} << exponent <= largest_; exponent += 2) all.emplace_back(exponent);
+    return all;
+  }
+
   /// --size, in whole KiB.
   [[nodiscard]] std::int64_t bytes() const { return bytes_ >> 10 << 10; }
 
  private:
-  std::vector<std::string> set_names_;
-  std::vector<std::string> sets_;
-  std::int64_t largest_ = is_simulated ? 1 << 16 : 1 << 30;
-  std::int64_t bytes_ = is_simulated ? 64 << 10 : 256 << 20;
-};
+  void declare(option_list& options) override {
+    constexpr std::int64_t most = std::int64_t{1} << 40;
+    options.text("--set", sets_, "One or more; all if not given", Command::set_names());
+    options.number("--largest", largest_, "The set 'sizes' goes up to this many floats", {1 << 10, most});
+    options.number("--size", bytes_, "Of the input of each case in the other sets", {16 << 10, most, true});
+  }
 
-/// Runs `Command::run_sets<Vendor>(contest&)` for the chosen vendor.
-template <class Command>
-class command_of_sets : public memory_command {
- protected:
-  using memory_command::memory_command;
-
- private:
   bool run(report& results) override {
     results.summary.emplace_back("input_bytes", bytes());
     contest bench(results);
@@ -100,6 +102,10 @@ class command_of_sets : public memory_command {
       return bench.passed();
     });
   }
+
+  std::vector<std::string> sets_;
+  std::int64_t largest_ = is_simulated ? 1 << 16 : 1 << 30;
+  std::int64_t bytes_ = is_simulated ? 64 << 10 : 256 << 20;
 };
 
 }  // namespace bench::memory

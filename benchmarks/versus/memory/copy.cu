@@ -114,7 +114,7 @@ class large_copies {
 
 class copy_command : public command_of_sets<copy_command> {
  public:
-  copy_command() : command_of_sets({"sizes", "misaligned", "pitched", "transposed", "quantized"}) {}
+  static std::vector<std::string> set_names() { return {"sizes", "misaligned", "pitched", "transposed", "quantized"}; }
 
   template <class Vendor>
   void run_sets(contest& bench) const {

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <functional>
 #include <gpukit/copy.hpp>
-#include <type_traits>
 
 #include "harness/poison.hpp"
 #include "harness/random.hpp"
@@ -12,19 +11,36 @@
 
 namespace bench::memory {
 
-template <class From, class To>
-static __global__ void find_difference_kernel(From from, To to, int* found) {
-  using element = typename To::value_type;
-  using bits = gpukit::detail::unsigned_of_size<sizeof(element)>;
+template <class Test, class From, class To>
+static __global__ void find_fault_kernel(From from, To to, int* found) {
   const std::int64_t threads = std::int64_t{gridDim.x} * blockDim.x;
-  for (std::int64_t index = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x; index < to.rows * to.columns;
+  for (std::int64_t index = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x; index < from.rows * from.columns;
        index += threads) {
-    const std::int64_t row = index / to.columns;
-    const std::int64_t column = index % to.columns;
-    const auto expected = gpukit::detail::convert<element>(from(row, column));
-    if (gpukit::detail::bit_cast<bits>(to(row, column)) != gpukit::detail::bit_cast<bits>(expected)) *found = 1;
+    if (!Test::holds(from, to, index / from.columns, index % from.columns)) *found = 1;
   }
 }
+
+/// Tests element by element, and leaves poison in `written` for the next contender.
+template <class Test, class From, class To, class T>
+static std::function<bool()> check_of(From from, To to, gpukit::device_buffer<T>& written) {
+  return [from, to, &written] {
+    gpukit::device_buffer<int> found(std::vector<int>{0});
+    const int blocks = 8 * gpukit::current_device_properties().multiprocessors;
+    gpukit::launch(find_fault_kernel<Test, From, To>, {blocks, 256}, from, to, found.data());
+    poison(written);
+    return found.to_vector().front() == 0;
+  };
+}
+
+struct is_copied {
+  template <class From, class To>
+  GPUKIT_DEVICE static bool holds(const From& from, const To& to, std::int64_t row, std::int64_t column) {
+    using element = typename To::value_type;
+    using bits = gpukit::detail::unsigned_of_size<sizeof(element)>;
+    const auto expected = gpukit::detail::convert<element>(from(row, column));
+    return gpukit::detail::bit_cast<bits>(to(row, column)) == gpukit::detail::bit_cast<bits>(expected);
+  }
+};
 
 /// A source of random floats, which any narrower type may read as bits, and a destination of the same size.
 class copy_ground {
@@ -46,16 +62,9 @@ class copy_ground {
   /// Must follow any copy that no check follows, or the next check could pass on that one's work.
   void poison() { bench::poison(to_); }
 
-  /// Compares element by element, and leaves poison for the next contender.
   template <class From, class To>
   std::function<bool()> check(From from, To to) {
-    return [=] {
-      gpukit::device_buffer<int> found(std::vector<int>{0});
-      const int blocks = 8 * gpukit::current_device_properties().multiprocessors;
-      gpukit::launch(find_difference_kernel<From, To>, {blocks, 256}, from, to, found.data());
-      poison();
-      return found.to_vector().front() == 0;
-    };
+    return check_of<is_copied>(from, to, to_);
   }
 
  private:

@@ -7,28 +7,21 @@
 #include <cstdint>
 #include <gpukit/copy.hpp>
 #include <string>
-#include <vector>
 
-#include "harness/poison.hpp"
-#include "harness/random.hpp"
-#include "versus/memory/contest.hpp"
+#include "versus/memory/copy_ground.hpp"
 
 namespace bench::memory {
 
 /// Over [-1, 1), the greatest magnitude in a block of 128 or more is nearly 1, and e4m3 has four significant bits.
-template <class From, class Scaled>
-static __global__ void find_misquantized_kernel(From from, Scaled to, int* found) {
-  const std::int64_t threads = std::int64_t{gridDim.x} * blockDim.x;
-  for (std::int64_t index = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x; index < from.rows * from.columns;
-       index += threads) {
-    const std::int64_t row = index / from.columns;
-    const std::int64_t column = index % from.columns;
+struct is_quantized {
+  template <class From, class Scaled>
+  GPUKIT_DEVICE static bool holds(const From& from, const Scaled& to, std::int64_t row, std::int64_t column) {
     const auto wide = gpukit::detail::convert<float>(from(row, column));
     const float scale = to.scales(row / to.block.rows, column / to.block.columns);
     const bool is_near = fabsf(to.values(row, column) * scale - wide) <= fabsf(wide) / 16 + 1e-5F;
-    if (!is_near || 448 * scale < 0.5F || 448 * scale > 1.001F) *found = 1;
+    return is_near && 448 * scale >= 0.5F && 448 * scale <= 1.001F;
   }
-}
+};
 
 /// A square of bfloat16, and room for it in e4m3.
 class quantize_ground {
@@ -49,13 +42,7 @@ class quantize_ground {
                                           gpukit::detail::ceil_div(side_, block.columns));
     const auto to = gpukit::scaled(
         gpukit::matrix_view<gpukit::float8_e4m3, Layout>{values_.data(), side_, side_, side_}, scales, block);
-    const auto check = [this, from, to] {
-      gpukit::device_buffer<int> found(std::vector<int>{0});
-      const int blocks = 8 * gpukit::current_device_properties().multiprocessors;
-      gpukit::launch(find_misquantized_kernel<decltype(from), decltype(to)>, {blocks, 256}, from, to, found.data());
-      poison(values_);
-      return found.to_vector().front() == 0;
-    };
+    const auto check = check_of<is_quantized>(from, to, values_);
     poison(values_);
     return {fmt::format("{0}x{0}, {1}", side_, name),
             (2 * reads + 1) * from_.size() + 4 * scales.rows * scales.columns,

@@ -176,7 +176,7 @@ void rate_matrices(large_reductions<Vendor>& reductions) {
 
 class reduce_command : public command_of_sets<reduce_command> {
  public:
-  reduce_command() : command_of_sets({"sizes", "types", "rows", "columns"}) {}
+  static std::vector<std::string> set_names() { return {"sizes", "types", "rows", "columns"}; }
 
   template <class Vendor>
   void run_sets(contest& bench) const {

@@ -2,8 +2,9 @@
 
 import json
 from collections import Counter
+from collections.abc import Callable
 from datetime import datetime, timedelta
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from gpukit_report.errors import InputError, require_at_most
 from gpukit_report.text import printable
@@ -72,6 +73,18 @@ class Fields:
         except (ValueError, OverflowError):
             raise self.refuse(name, "a time such as 2026-01-31T12:00:00Z") from None
         return moment.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
+
+    def values_for(self, kind: type, **others: object) -> dict[str, Any]:
+        """The fields that the dataclass `kind` declares, each read as its name and type say, but for the `others`."""
+        readers: dict[object, Callable[[str], object]] = {
+            str: self.text,
+            bool: self.flag,
+            int: self.count,
+            float: self.number,
+            float | None: self.number_if_known,
+        }
+        types = {name: wanted for name, wanted in kind.__annotations__.items() if name not in others}
+        return {name: readers[wanted](name) for name, wanted in types.items()} | others
 
     def part(self, name: str) -> "Fields":
         return Fields(self.values.get(name), f"{self.place}: {name}")

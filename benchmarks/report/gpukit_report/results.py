@@ -77,21 +77,24 @@ class Gap:
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
-    file: str
+class Platform:
     device: str
     simulated: bool
     multiprocessors: int
     l2_bytes: int
     memory_bytes: int
-    host: str
     device_index: int
     bus_address: str
-    rank: int
-    ranks: int
     runtime: str
     driver: str
     compiler: str
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    host: str
+    rank: int
+    ranks: int
     commit: str
     suite: str
     mode: str
@@ -100,6 +103,11 @@ class Run:
     seconds: float
     points_planned: int
     points_finished: int
+
+
+@dataclass(frozen=True, eq=False)
+class Run(Platform, Summary):
+    file: str
     figures: Mapping[Key, Measurement]
     gaps: list[Gap]
 
@@ -114,31 +122,13 @@ class Run:
 
 
 def read_measurement(row: Fields) -> Measurement:
-    return Measurement(
-        key=Key(*(row.text(name) for name in Key._fields)),
-        group=row.text("group"),
-        parameters={
-            printable(name.removeprefix("parameter_")): row.text(name) if isinstance(value, str) else row.count(name)
-            for name, value in row.values.items()
-            if name.startswith("parameter_")
-        },
-        value=row.number("value"),
-        higher_is_better=row.flag("higher_is_better"),
-        path=row.text("path"),
-        is_fallback=row.flag("is_fallback"),
-        bytes=row.number("bytes"),
-        flops=row.number("flops"),
-        peak=row.number_if_known("peak"),
-        is_above_peak=row.flag("is_above_peak"),
-        in_cache=row.flag("in_cache"),
-        median_microseconds=row.number_if_known("median_microseconds"),
-        spread=row.number_if_known("spread"),
-        precision=row.number_if_known("precision"),
-        includes_host_time=row.flag("includes_host_time"),
-        median_megahertz=row.number_if_known("median_megahertz"),
-        lowest_megahertz=row.number_if_known("lowest_megahertz"),
-        throttled=row.flag("throttled"),
-    )
+    key = Key(**row.values_for(Key))
+    parameters = {
+        printable(name.removeprefix("parameter_")): row.text(name) if isinstance(value, str) else row.count(name)
+        for name, value in row.values.items()
+        if name.startswith("parameter_")
+    }
+    return Measurement(**row.values_for(Measurement, key=key, parameters=parameters))
 
 
 def read_rows(document: Fields) -> tuple[dict[Key, Measurement], list[Gap]]:
@@ -164,28 +154,9 @@ def parse_run(content: bytes, file: str) -> Run:
     platform, summary = document.part("platform"), document.part("summary")
     figures, gaps = read_rows(document)
     return Run(
+        **platform.values_for(Platform),
+        **summary.values_for(Summary, mode=summary.text("requested_mode"), started=summary.time("started")),
         file=file,
-        device=platform.text("device"),
-        simulated=platform.flag("simulated"),
-        multiprocessors=platform.count("multiprocessors"),
-        l2_bytes=platform.count("l2_bytes"),
-        memory_bytes=platform.count("memory_bytes"),
-        host=summary.text("host"),
-        device_index=platform.count("device_index"),
-        bus_address=platform.text("bus_address"),
-        rank=summary.count("rank"),
-        ranks=summary.count("ranks"),
-        runtime=platform.text("runtime"),
-        driver=platform.text("driver"),
-        compiler=platform.text("compiler"),
-        commit=summary.text("commit"),
-        suite=summary.text("suite"),
-        mode=summary.text("requested_mode"),
-        seed=summary.count("seed"),
-        started=summary.time("started"),
-        seconds=summary.number("seconds"),
-        points_planned=summary.count("points_planned"),
-        points_finished=summary.count("points_finished"),
         figures=figures,
         gaps=gaps,
     )

@@ -148,6 +148,38 @@ TEST_CASE("an odd number of tiles leaves no cluster hanging") {
   odd.check(gemm_options().plan({wgmma, 64, 32, 2, 2}));
 }
 
+TEST_CASE("clusters that draw their tiles take each once and leave the counter at 0, in any thread order") {
+  GPUKIT_NEEDS_HOPPER();
+  const auto plan = GENERATE(gemm_plan{wgmma, 64, 128}, gemm_plan{wgmma, 128, 96, 2, 1});
+  trial many_tiles(test::case_of_many_tiles(520, -1.5, 264));
+  REQUIRE(many_tiles.has_several_tiles_per_block(plan));
+  // A counter that is not left at 0 makes the next call skip tiles.
+  test::in_every_order([&] { many_tiles.check(gemm_options().plan(plan)); });
+  many_tiles.check(gemm_options().plan(plan));
+}
+
+TEST_CASE("a placement gives each tile to one cluster, and neighbouring tiles to one GPC") {
+  constexpr hopper::cluster_capacity h100{0, 132, 66, 39, 30, 22, 17, 15, 15};
+  REQUIRE(hopper::placement::suits(h100));
+  CHECK_FALSE(hopper::placement::suits({0, 132, 66, 44, 33, 26, 22, 18, 16}));
+  for (int size = 2; size <= hopper::max_cluster_size; ++size) {
+    for (int working = 1; working <= h100.at(size); ++working) {
+      const int idle = h100.at(size) - working;
+      const hopper::placement places(size, idle, working);
+      std::vector<int> blocks(working);
+      for (int block = idle * size; block < h100.at(size) * size; ++block) {
+        REQUIRE(places.tile_of(block) == places.tile_of(block / size * size));
+        ++blocks.at(places.tile_of(block));
+      }
+      REQUIRE(blocks == std::vector<int>(working, size));
+    }
+  }
+  // An H100 starts these pairs on the second GPC.
+  const hopper::placement pairs(2, 0, 66);
+  int tile = 8;
+  for (const int cluster : {5, 13, 21, 29, 36, 43, 50, 57}) CHECK(pairs.tile_of(2 * cluster) == tile++);
+}
+
 TEST_CASE("a call keeps to its limit on SMs, in several launches if it must") {
   GPUKIT_NEEDS_HOPPER();
   constexpr int limit = 5;

@@ -1,4 +1,6 @@
 // What only a real GPU can get wrong: huge sizes, PDL, streams, graphs and contexts.
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <future>
 #include <gpukit/copy.hpp>
@@ -127,6 +129,41 @@ TEST_CASE("host threads on their own streams do not share scratch", "[shared-poo
   other.join();
   CHECK(ones.c.holds_only(1024));
   CHECK(twos.c.holds_only(2048));
+}
+
+TEST_CASE("calls that overlap in several streams and graphs do not share a counter of tiles") {
+  GPUKIT_NEEDS_HOPPER();
+  constexpr int side = 2048;
+  auto a = half_matrix::filled(side, 512, 0x1p-9F);
+  auto b = half_matrix::filled(512, side, 1);
+  std::array cs{half_matrix::filled(side, side, 0), half_matrix::filled(side, side, 0),
+                half_matrix::filled(side, side, 0)};
+  const std::array<gpukit::stream, 3> streams;
+  const auto add_one = [&](half_matrix& c, gpukit::stream_ref stream) {
+    gpukit::gemm(1, a.view(), b.view(), 1, c.view(), gemm_options(stream).plan({gpukit::gemm_kernel::hopper, 128, 32}));
+  };
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  require_success(cudaStreamBeginCapture(streams[0].get(), cudaStreamCaptureModeGlobal));
+  add_one(cs[2], streams[0]);
+  require_success(cudaStreamEndCapture(streams[0].get(), &graph));
+  require_success(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+
+  const int calls = test::repeats(500);
+  for (int call = 0; call < calls; ++call) {
+    add_one(cs[0], streams[0]);
+    add_one(cs[1], streams[1]);
+    require_success(cudaGraphLaunch(executable, streams[2].get()));
+  }
+  for (std::size_t index = 0; index < cs.size(); ++index) CHECK(cs.at(index).holds_only(calls, streams.at(index)));
+  require_success(cudaGraphExecDestroy(executable));
+  require_success(cudaGraphDestroy(graph));
+
+  // Finding the counter leaves an error that the user has yet to collect.
+  REQUIRE(cudaSetDevice(-1) != cudaSuccess);
+  add_one(cs[0], gpukit::stream());
+  CHECK(cudaGetLastError() == cudaErrorInvalidDevice);
+  require_success(cudaDeviceSynchronize());
 }
 
 TEST_CASE("host threads may launch one kernel with different amounts of shared memory") {

@@ -8,6 +8,7 @@
 #include <gpukit/gemm/hopper_producers.hpp>
 #include <gpukit/gemm/mainloop/hopper.hpp>
 #include <gpukit/gemm/mainloop/hopper_scaled.hpp>
+#include <gpukit/gemm/scheduler/placement.hpp>
 #include <gpukit/gemm/scheduler/prefetch_range.hpp>
 #include <gpukit/tile/hopper/roles.hpp>
 #include <type_traits>
@@ -63,6 +64,7 @@ struct kernel_arguments {
   std::conditional_t<IsScaled, scale_sources<operands>, op::unchanged> scales = {};
   std::conditional_t<Routing::is_grouped, group_schedule, op::unchanged> groups = {};
   std::conditional_t<Routing::gathers_rows_of_a, row_source, op::unchanged> gathered = {};
+  placement places = {};
   box_map c_map = {};
 };
 
@@ -128,6 +130,7 @@ GPUKIT_DEVICE auto run_main_loop(const typename Config::arguments& given, consum
 
 template <class Config>
 GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_memory& memory, unsigned warp) {
+  if (warp == 0) scheduler_for<Config>::set_up(given);
   consumer<typename Config::roles>::set_up(memory, given.cluster, warp);
   if (!Config::routing::is_routed && given.grid.consumers_prefetch) {
     hopper::prefetch_first_tiles<Config>(given.range, given.tiles.steps, Config::roles::consumer_warps * warp_size,
@@ -156,14 +159,10 @@ GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_
     const bool is_alone = tile.is_first && tile.is_last && !given.result.reads_c();
     const auto results = hopper::run_main_loop<Config>(given, ring, boxes, tile, warp, [&]() GPUKIT_INLINED {
       if (is_alone) return;
-      if constexpr (scheduler_for<Config>::knows_last) {
-        boxes.end_steps(tile);
-        work.advance();
-      } else {
-        work.advance();
+      work.advance([&]() GPUKIT_INLINED {
         tile.is_last = !work.has_tile();
         boxes.end_steps(tile);
-      }
+      });
     });
     if (result::has_epilogue && warp == 0) finish_epilogue_prefetches();
 
@@ -190,7 +189,7 @@ static __global__ void __launch_bounds__((kernel_config<Types, M, MinN, MaxN>::r
 #if GPUKIT_HOPPER_DEVICE
   using config = kernel_config<Types, M, MinN, MaxN>;
   const unsigned warp = config::roles::find_warp();  // under the latency of the first argument
-  const block_memory memory(given.memory, reserved_bytes(Types::routing::is_grouped));
+  const block_memory memory(given.memory, reserved_bytes);
   if (Types::routing::is_routed || blockIdx.x >= static_cast<unsigned>(given.grid.prefetch_blocks)) {
     config::roles::run(
         warp, [&]() GPUKIT_INLINED { hopper::consume<config>(given, memory, warp); },

@@ -8,6 +8,7 @@
 #include <gpukit/gemm/hopper_setup.hpp>
 #include <gpukit/gemm/plan/description.hpp>
 #include <gpukit/gemm/plan/plan.hpp>
+#include <gpukit/gemm/scheduler/stream_counter.hpp>
 #include <gpukit/runtime/launch.hpp>
 #include <utility>
 
@@ -66,8 +67,10 @@ static void launch(const Problem& problem, const gemm_plan& plan, const gemm_dev
       given.groups = setup.schedule_with(counters, grid.clusters);
       detail::launch_dependent<vendor::nvidia>(clear_counters<vendor::nvidia>, {1, 2, 0, stream}, counters);
     }
+  } else if (setup.draws_tiles()) {
+    grid.counter = counter_of<vendor::nvidia>(stream);
   }
-  for (; grid.first_tile < tiles; grid = {0, grid.clusters, false, grid.end_tile, tiles}) {
+  for (; grid.first_tile < tiles; grid = {0, grid.clusters, false, grid.end_tile, tiles, false, grid.counter}) {
     grid.clusters = smaller(grid.clusters, tiles - grid.first_tile);
     grid.end_tile = static_cast<int>(smaller(grid.first_tile + waves * grid.clusters, tiles));
     const int blocks = grid.prefetch_blocks + grid.clusters * cluster_size;

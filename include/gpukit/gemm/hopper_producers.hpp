@@ -29,14 +29,22 @@ using scheduler_for = std::conditional_t<Config::routing::is_grouped, grouped_sc
 
 /// A loader has `seek(tile)`, `load(ring, steps)` and `finish(ring)`.
 template <class Config, class Scheduler = scheduler_for<Config>, class Loader>
-GPUKIT_DEVICE void produce(const typename Config::arguments& given, const block_memory& memory, Loader loader) {
-  Scheduler::set_up();
+GPUKIT_DEVICE void produce(const typename Config::arguments& given, const block_memory& memory, Loader loader,
+                           bool leads = false) {
   producer<typename Config::roles> ring(memory, given.cluster);
-  for (Scheduler work(given, ring); work.has_tile(); work.advance()) {
+  for (Scheduler work(given, ring, leads); work.has_tile(); work.advance()) {
     const auto tile = work.tile();
     loader.seek(tile);
     if (tile.is_first) work.wait_until_ready(ring);
-    loader.load(ring, tile.steps.count);
+    if constexpr (std::is_same_v<Scheduler, group_leader<Config>>) {
+      // Together with the start of a tile, the search for it would take so long that the ring ran dry.
+      const int late_steps = smaller(tile.steps.count - 1, 4);
+      loader.load(ring, tile.steps.count - late_steps);
+      work.look_ahead();
+      loader.load(ring, late_steps);
+    } else {
+      loader.load(ring, tile.steps.count);
+    }
   }
   // The next kernel needs a microsecond to start. Launched any sooner, it would only get in this one's way.
   gpukit::pdl_launch_dependents<vendor::nvidia>();
@@ -84,7 +92,8 @@ GPUKIT_DEVICE void run_gathering_warp(const typename Config::arguments& given, c
   if constexpr (Config::routing::is_grouped) {
     if (number == 1) return hopper::produce<Config, group_leader<Config>>(given, memory, loader);
   }
-  if constexpr (!Config::routing::is_grouped || operands > 2) hopper::produce<Config>(given, memory, loader);
+  if constexpr (!Config::routing::is_grouped || operands > 2)
+    hopper::produce<Config>(given, memory, loader, number == 1 && lane() == 0);
 }
 
 template <class Config>
@@ -106,7 +115,7 @@ GPUKIT_DEVICE void run_loading_warp(const typename Config::arguments& given, con
       return hopper::produce<Config, group_leader<Config>>(given, memory, leaders_loader<Config>(given, 1));
   }
   if constexpr (!has_slices || Config::result::is_gated) {
-    hopper::produce<Config>(given, memory, operand_loader<Config>(given, number));
+    hopper::produce<Config>(given, memory, operand_loader<Config>(given, number), number == 1);
   }
 }
 

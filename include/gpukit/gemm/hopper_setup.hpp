@@ -24,8 +24,7 @@ class setup {
         device_(device),
         gemm_(detail::describe(problem)),
         work_(gemm_, device, plan),
-        cluster_(plan.cluster_m, plan.cluster_n, plan.cluster_split),
-        band_height_(choose_band_height()) {}
+        cluster_(plan.cluster_m, plan.cluster_n, plan.cluster_split) {}
 
   [[nodiscard]] std::size_t shared_bytes() const { return work_.shared_bytes(); }
 
@@ -41,6 +40,10 @@ class setup {
     if (range.is_empty()) grid = {0, grid.clusters, false, 0, grid.end_tile};
 
     arguments given{{}, {}, grid, cluster_, memory, {}, tiles, problem_, output, range};
+    if (places_clusters()) {
+      given.grid.is_placed = true;
+      given.places = {work_.cluster_size, grid.prefetch_blocks / work_.cluster_size, grid.clusters};
+    }
     if constexpr (routing::gathers_rows_of_a) {
       given.gathered = source_of_rows();
     } else {
@@ -65,6 +68,12 @@ class setup {
     }
     if constexpr (Problem::is_scaled) given.scales = sources_of_scales();
     return given;
+  }
+
+  /// Whether the clusters should draw their tiles from a counter. A short tile would have to wait for that.
+  [[nodiscard]] bool draws_tiles() const {
+    return work_.tiles > work_.room() && work_.cluster_size <= 2 && plan_.cluster_split == 1 &&
+           work_.steps >= 8 * work_.parts;
   }
 
   /// Below about 200 rows, a group's weights take longer to load than to multiply.
@@ -149,14 +158,10 @@ class setup {
     return sources;
   }
 
-  /// Tiles are ordered in bands of rows. Short bands are faster on small shapes. Once not even such a band of A stays
-  /// in L2, square waves read the least. In a single wave the order does not matter, and tiles of the first band are
-  /// the quickest to find.
-  [[nodiscard]] int choose_band_height() const {
-    if (work_.tiles <= work_.room()) return static_cast<int>(work_.rows);
-    constexpr int few = 1024;
-    const int rows = few * problem_.k() * sizeof(typename Problem::input) > device_.l2_bytes / 2 ? 2 * few : few;
-    return static_cast<int>(smaller(work_.rows, larger(rows / (plan_.tile_m * plan_.cluster_m), 1)));
+  /// Looking its tile up costs a block about 0.1 microseconds, which only longer sums win back.
+  [[nodiscard]] bool places_clusters() const {
+    return !routing::is_grouped && work_.cluster_size > 1 && work_.tiles <= work_.wave_size &&
+           work_.steps >= 8 * work_.parts && placement::suits(device_.clusters);
   }
 
   /// Whether one pass over an operand with that `side` would push out of L2 a D that could stay there. An operand that
@@ -173,7 +178,7 @@ class setup {
   }
 
   [[nodiscard]] tiling cut_into_tiles() const {
-    const tile::order order(work_.rows, work_.columns, gemm_.batches, band_height_, plan_.scratch_split);
+    const tile::order order(work_.rows, work_.columns, gemm_.batches, work_.band_height, plan_.scratch_split);
     return {step_partition(static_cast<int>(work_.steps), work_.parts),
             plan_.tile_m,
             tile_columns(),
@@ -205,8 +210,8 @@ class setup {
   }
 
   [[nodiscard]] prefetch_range<arguments::operands> choose_prefetch_range(const grid_shape& grid) const {
-    const std::int64_t tile_rows = round_up<std::int64_t>(ceil_div(grid.clusters, work_.columns), band_height_);
-    const std::int64_t tiles_across = ceil_div(grid.clusters, band_height_);
+    const std::int64_t tile_rows = round_up<std::int64_t>(ceil_div(grid.clusters, work_.columns), work_.band_height);
+    const std::int64_t tiles_across = ceil_div(grid.clusters, work_.band_height);
     const std::int64_t rows = smaller(tile_rows * plan_.tile_m * plan_.cluster_m, problem_.m());
     const std::int64_t columns = smaller(tiles_across * plan_.tile_n * plan_.cluster_n, gemm_.n);
     const std::int64_t steps = smaller(prefetch_bytes(grid) / swizzle_row_bytes / work_.parts / (rows + columns),
@@ -244,7 +249,6 @@ class setup {
   gemm_description gemm_;
   work_division work_;
   cluster_shape cluster_;
-  int band_height_;
 };
 
 }  // namespace GPUKIT_RUNTIME

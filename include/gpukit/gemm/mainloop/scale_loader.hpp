@@ -35,17 +35,14 @@ struct scale_sources {
 class scale_cursor {
  public:
   GPUKIT_DEVICE void seek(const scale_source& from, const work_tile& tile) {
-    static float one = 1;  // cp.async reads only global memory
     const auto [block, step] = from.steps_per_block.divide(tile.steps.first);
     steps_left_ = from.steps_per_block.value() - step;
-    first_ = from.data == nullptr ? &one
-                                  : from.data + block * from.k_stride + tile.batch * from.batch_stride +
-                                        tile.outer_batch * from.outer_batch_stride;
+    first_ = from.data_or_one() + block * from.k_stride + tile.batch * from.batch_stride +
+             tile.outer_batch * from.outer_batch_stride;
   }
 
   [[nodiscard]] GPUKIT_DEVICE const float* at(const scale_source& from, unsigned block) const {
-    return reinterpret_cast<const float*>(reinterpret_cast<const unsigned char*>(first_) +
-                                          std::uint64_t{block} * from.stride_bytes);
+    return from.blocks_on(first_, block);
   }
 
   GPUKIT_DEVICE void copy(const scale_source& from, unsigned block, float* to) const {
@@ -123,7 +120,11 @@ class scale_loader {
     for (; steps > 0; --steps) {
       const empty_stage stage = ring.next();
       float* const to = &shared_at<float>(stage.start);
-      if (own() < Config::tile().m / 4) detail::start_async_copy<vendor::nvidia, 16>(to + 4 * own(), from[0]);
+      GPUKIT_UNROLL
+      for (int first = 0; first < Config::tile().m; first += 4 * warp_size) {
+        if (first + 4 * own() >= Config::tile().m) break;
+        detail::start_async_copy<vendor::nvidia, 16>(to + first + 4 * own(), from[0] + first);
+      }
       GPUKIT_UNROLL
       for (int product = 0; product < products; ++product) {
         if (own() >= given_.scales.entries) break;

@@ -24,11 +24,13 @@ struct scale_source {
   /// Rows past the last get its scale.
   [[nodiscard]] GPUKIT_DEVICE unsigned block_of(int row) const { return block.divide(smaller(row, last)).quotient; }
 
-  /// A row's scale for the first step of the first matrix, and how far on another step's lies.
-  [[nodiscard]] GPUKIT_DEVICE const float* first_of(int row) const {
-    return reinterpret_cast<const float*>(reinterpret_cast<const unsigned char*>(data_or_one()) +
-                                          std::uint64_t{block_of(row)} * stride_bytes);
+  [[nodiscard]] GPUKIT_DEVICE const float* blocks_on(const float* from, unsigned blocks) const {
+    return reinterpret_cast<const float*>(reinterpret_cast<const unsigned char*>(from) +
+                                          std::uint64_t{blocks} * stride_bytes);
   }
+
+  /// A row's scale for the first step of the first matrix, and how far on another step's lies.
+  [[nodiscard]] GPUKIT_DEVICE const float* first_of(int row) const { return blocks_on(data_or_one(), block_of(row)); }
   [[nodiscard]] GPUKIT_DEVICE std::int64_t offset_of(int step) const {
     return steps_per_block.divide(step).quotient * k_stride;
   }

@@ -6,6 +6,8 @@
 #include <gpukit/gemm/plan/plan.hpp>
 #include <gpukit/gemm/plan/scratch_layout.hpp>
 #include <gpukit/gemm/problem/tile_config.hpp>
+#include <gpukit/gemm/scheduler/placement.hpp>
+#include <utility>
 
 namespace gpukit::detail::hopper {
 
@@ -39,8 +41,7 @@ struct work_division {
         reads_boxes(gemm.reads_c && parts == 1 && gemm.c_alignment >= 16),
         stores_in_background(parts == 1 && gemm.c_alignment >= 16 && tiles > wave_size),
         cluster_split_(plan.cluster_split),
-        products_(gemm.products),
-        reserved_bytes_(reserved_bytes(gemm.is_grouped())) {
+        products_(gemm.products) {
     // A lone warpgroup leaves its SM idle between tiles, which a second block makes up for. With many long
     // tiles there is little to make up, and twice as many streams slow device memory down. A kernel with a gate,
     // scales or routed rows has too many registers for a second block. Nor would a second block keep to a limit on SMs.
@@ -48,18 +49,35 @@ struct work_division {
     const bool can_share_sm = plan.tile_m <= group_rows && gemm.products == 1 && !gemm.is_scaled() &&
                               !gemm.is_routed() && cluster_size == 1 && !device.is_limited && tiles > wave_size;
     has_two_blocks_per_sm = can_share_sm && (tiles <= 2 * wave_size || steps <= few_steps * std::int64_t{parts});
+    band_height =
+        tiles <= room() && !gemm.is_grouped() ? choose_band_for_gpc(plan) : choose_band_for_l2(gemm, device, plan);
   }
 
   /// How many clusters run at once.
   [[nodiscard]] std::int64_t room() const { return has_two_blocks_per_sm ? 2 * wave_size : wave_size; }
   [[nodiscard]] int shared_bytes() const { return has_two_blocks_per_sm ? half_sm_shared_bytes : block_shared_bytes; }
 
+  /// The clusters in one GPC.
+  [[nodiscard]] double neighbours() const {
+    const auto running = static_cast<double>(smaller(tiles, wave_size));
+    return cluster_size == 1 ? smaller<double>(running, usual_gpc_size)
+                             : larger(running * usual_gpc_size / placed_blocks, 1.0);
+  }
+
+  /// The rows and the columns of tiles that those cover, in bands of that height.
+  [[nodiscard]] std::pair<double, double> neighbourhood(std::int64_t height) const {
+    const auto all_rows = static_cast<double>(rows);
+    const double across =
+        smaller(larger(neighbours() / static_cast<double>(height), 1.0), static_cast<double>(columns));
+    return {smaller(neighbours() / across, all_rows), across};
+  }
+
   [[nodiscard]] shared_memory_plan plan_memory(tile_config config, operand_extent a, operand_extent b) const {
     return {config,
             a,
             b,
             cluster_split_,
-            shared_bytes() - reserved_bytes_,
+            shared_bytes() - reserved_bytes,
             reads_boxes,
             stores_in_background && config.has_store_warp(products_)};
   }
@@ -79,11 +97,34 @@ struct work_division {
   /// Whether there are boxes of results, and next tiles beside which they can leave.
   bool stores_in_background;
   bool has_two_blocks_per_sm = false;
+  /// Tiles are ordered in bands of this many rows.
+  int band_height = 1;
 
  private:
+  /// In a single wave, a GPC should ask L2 for as few lines as it can. Loads that are multicast are not merged.
+  [[nodiscard]] int choose_band_for_gpc(const gemm_plan& plan) const {
+    const auto lines_with = [&](std::int64_t height) {
+      const auto [down, across] = neighbourhood(height);
+      return plan.tile_m * plan.cluster_m / (plan.cluster_n > 1 ? 1 : across) +
+             plan.tile_n * plan.cluster_n / (plan.cluster_m > 1 ? 1 : down);
+    };
+    std::int64_t best = rows;  // tiles of the first band are the quickest to find
+    for (std::int64_t height = 8; height > 0; height /= 2) {
+      if (height < rows && lines_with(height) < 0.99 * lines_with(best)) best = height;
+    }
+    return static_cast<int>(larger(best, 1));
+  }
+
+  /// Short bands are faster on small shapes. Once not even such a band of A stays in L2, square waves read the least.
+  [[nodiscard]] int choose_band_for_l2(const gemm_description& gemm, const gemm_device& device,
+                                       const gemm_plan& plan) const {
+    constexpr std::int64_t few = 1024;
+    const bool stays = few * gemm.k * gemm.input_bytes() <= static_cast<std::int64_t>(device.l2_bytes / 2);
+    return static_cast<int>(larger(smaller(rows, (stays ? few : 2 * few) / (plan.tile_m * plan.cluster_m)), 1));
+  }
+
   int cluster_split_;
   int products_;
-  int reserved_bytes_;
 };
 
 }  // namespace gpukit::detail::hopper

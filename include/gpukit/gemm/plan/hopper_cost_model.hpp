@@ -19,8 +19,10 @@ class hopper_cost {
         work_(gemm, device, plan),
         waves_(ceil_div(work_.tiles, work_.wave_size)),
         busy_share_(real(work_.tiles * work_.cluster_size) / real(waves_ * device.multiprocessors)),
-        a_(traffic_of(gemm.a, plan.repacks_a, gemm.m, plan.tile_m, plan.cluster_n, work_.columns)),
-        b_(traffic_of(gemm.b, plan.repacks_b, gemm.n, plan.tile_n, plan.cluster_m, work_.rows)),
+        a_(traffic_of(gemm.a, plan.repacks_a, gemm.m, plan.tile_m, plan.cluster_n, work_.columns,
+                      work_.neighbourhood(work_.band_height).second)),
+        b_(traffic_of(gemm.b, plan.repacks_b, gemm.n, plan.tile_n, plan.cluster_m, work_.rows,
+                      work_.neighbourhood(work_.band_height).first)),
         memory_(work_.plan_memory(config, a_.tile, hopper::b_extent(gemm, plan.tile_n))) {}
 
   [[nodiscard]] double total() const {
@@ -49,9 +51,9 @@ class hopper_cost {
   /// The share of lines that lie across two of the cache's, if they start at multiples of `alignment` bytes.
   static double straddling(int alignment) { return 1 - alignment / real(hopper::swizzle_row_bytes); }
 
-  /// `multicast` blocks split each load, and `readers` clusters need it.
+  /// `multicast` blocks split each load, and `readers` clusters need it, `in_gpc` of them in one GPC.
   [[nodiscard]] traffic traffic_of(const operand_description& operand, bool is_repacked, std::int64_t side, int extent,
-                                   int multicast, std::int64_t readers) const {
+                                   int multicast, std::int64_t readers, double in_gpc) const {
     const bool is_k_major = is_k_major_for_hopper(operand, gemm_.input);
     const auto tile = hopper::operand_extent::of(side, extent, is_k_major);
     const std::int64_t padded = padded_line_length(is_k_major ? gemm_.k : side, gemm_.input_bytes());
@@ -67,7 +69,9 @@ class hopper_cost {
     const double out_of_step =
         plan_.cluster_split > 1 ? rate::unmerged_in_cluster + rate::unmerged_by_split * real(work_.steps) : 0;
     const double meeting = (1 - rate::unmerged_from_l2) / (1 + out_of_step);
-    const double merged = multicast > 1 ? 0 : meeting * (1 - 1 / real(readers));
+    // Blocks keep their places only in a single wave, and not behind a kernel that they overlap.
+    const double placed = waves_ == 1 ? rate::placed_share : rate::placed_share_in_waves;
+    const double merged = multicast > 1 ? 0 : meeting * (1 - placed / in_gpc - (1 - placed) / real(readers));
     const double lines_in_one = is_k_major ? 1 : larger(hopper::panel_width / real(side), 1.0);
     const double in_parts = is_k_major ? rate::read_in_parts * (plan_.cluster_split - 1) : 0;
     const double twice = is_k_major || readers > 1

@@ -36,7 +36,7 @@ inline constexpr int slice_rows = 32;
 inline constexpr int gathering_warps = 4;
 
 /// What a block keeps at the start of its shared memory for the scheduler.
-GPUKIT_HOST_DEVICE constexpr int reserved_bytes(bool is_grouped) { return is_grouped ? 1024 : 0; }
+inline constexpr int reserved_bytes = 1024;
 
 /// The most shared memory for each of two blocks on an SM.
 inline constexpr int half_sm_shared_bytes = 115712;

@@ -1,8 +1,11 @@
-// The Hopper kernel's scheduler for one matrix or a batch. With n clusters in the grid, each takes every nth tile of
-// the order.
+// The Hopper kernel's scheduler for one matrix or a batch. Each cluster has its first tile from the start. With a
+// counter, it draws the later ones as it gets to them, so a cluster that starts late or runs slowly takes fewer.
+// Without one, each of n clusters takes every nth tile of the order.
 #pragma once
 
 #include <gpukit/gemm/scheduler/work_tile.hpp>
+#include <gpukit/tile/hopper/queue.hpp>
+#include <gpukit/tile/hopper/ring.hpp>
 
 #if GPUKIT_HOPPER_DEVICE
 
@@ -27,16 +30,18 @@ GPUKIT_DEVICE output_window window_at(const Arguments& given, int tile_row, int 
 template <class Arguments>
 class dense_scheduler {
  public:
-  static constexpr bool knows_last = true;
+  /// The first consumer warp calls this before the ring is set up.
+  GPUKIT_DEVICE static void set_up(const Arguments& given) {
+    if (given.grid.counter != nullptr) work_queue(block_memory::reserved_start()).set_up();
+  }
 
-  /// A producer calls this before it makes its end of the ring.
-  GPUKIT_DEVICE static void set_up() {}
-
+  /// In each block, the one thread that `leads` passes the drawn numbers on to the rest. It must be a producer.
   template <class Ring>
-  GPUKIT_DEVICE dense_scheduler(const Arguments& given, const Ring& /*ring*/)
+  GPUKIT_DEVICE dense_scheduler(const Arguments& given, const Ring& /*ring*/, bool leads = false)
       : given_(given),
-        index_(given.grid.first_tile +
-               given.cluster.size.divide(static_cast<int>(blockIdx.x) - given.grid.prefetch_blocks).quotient),
+        queue_(block_memory::reserved_start()),
+        leads_(leads),
+        index_(find_first()),
         tile_(find_tile()) {}
 
   /// A warp calls this as late as it can before its first stage. This scheduler needs nothing of the ring before.
@@ -49,14 +54,39 @@ class dense_scheduler {
   [[nodiscard]] GPUKIT_DEVICE bool has_tile() const { return has_tile_; }
   [[nodiscard]] GPUKIT_DEVICE work_tile tile() const { return tile_; }
 
-  /// Finding the next tile takes several hundred clocks.
   GPUKIT_DEVICE void advance() {
-    index_ += given_.grid.clusters;
+    advance([] {});
+  }
+
+  /// Finding the next tile takes several hundred clocks, and registers. `then()` comes before that, once `has_tile` is
+  /// known.
+  template <class Then>
+  GPUKIT_DEVICE void advance(const Then& then) {
+    index_ = given_.grid.counter == nullptr ? index_ + given_.grid.clusters : draw();
     has_tile_ = index_ < given_.grid.end_tile;
+    then();
     if (has_tile_) tile_ = find_tile();
   }
 
  private:
+  [[nodiscard]] GPUKIT_DEVICE int find_first() const {
+    const grid_shape& grid = given_.grid;
+    if (grid.is_placed) return given_.places.tile_of(blockIdx.x);
+    return grid.first_tile + given_.cluster.size.divide(static_cast<int>(blockIdx.x) - grid.prefetch_blocks).quotient;
+  }
+
+  /// There is one draw after each tile, so the last of them takes the counter back to 0.
+  GPUKIT_DEVICE int draw() {
+    const grid_shape& grid = given_.grid;
+    if (leads_ && rank_in_cluster() == 0) {
+      const unsigned drawn = atomicInc(grid.counter, grid.end_tile - grid.first_tile - 1);
+      queue_.write({drawn, 0, 0, 0}, given_.cluster.size.value() > 1);
+    } else if (leads_) {
+      queue_.expect();
+    }
+    return grid.first_tile + grid.clusters + static_cast<int>(queue_.read().x);
+  }
+
   [[nodiscard]] GPUKIT_DEVICE work_tile find_tile() const {
     const tiling& tiles = given_.tiles;
     const cluster_place place(given_.cluster);
@@ -67,10 +97,12 @@ class dense_scheduler {
     window.outer_batch = batch.quotient;
     return {window, found.split, tiles.steps[found.split * given_.cluster.parts.value() + place.part()],
             index_ < given_.grid.first_tile + given_.grid.clusters,
-            index_ + given_.grid.clusters >= given_.grid.end_tile};
+            given_.grid.counter == nullptr && index_ + given_.grid.clusters >= given_.grid.end_tile};
   }
 
   const Arguments& given_;
+  work_queue queue_;
+  bool leads_;
   int index_;
   work_tile tile_;
   bool has_tile_ = true;

@@ -1,6 +1,6 @@
 // The Hopper kernel's scheduler for groups. One warp of a cluster finds each tile and puts it into a queue, from which
 // all warps take it. Tiles differ in length, so where scratch allows it, that warp draws the next number from a counter
-// when its last tile has been loaded. Tiles that share an operand then run at the same time, and meet in L2.
+// when its last tile is nearly loaded. Tiles that share an operand then run at the same time, and meet in L2.
 //
 // Long groups are bound by the tensor cores and short ones by memory. To keep both busy, each kind has a counter, and
 // each cluster starts with one kind and goes on to the other.
@@ -14,7 +14,7 @@
 
 namespace gpukit::detail::hopper {
 
-static_assert(queue_bytes + sizeof(group_finder::sums) <= reserved_bytes(true));
+static_assert(queue_bytes + sizeof(group_finder::sums) <= reserved_bytes);
 
 struct group_schedule {
   group_tiling tiling;
@@ -37,13 +37,12 @@ struct group_work_tile : work_tile {
 template <class Config>
 class grouped_scheduler {
  public:
-  /// Whether a tile is the last shows only when the next one is asked for.
-  static constexpr bool knows_last = false;
-
-  GPUKIT_DEVICE static void set_up() {}
+  GPUKIT_DEVICE static void set_up(const typename Config::arguments& /*given*/) {
+    work_queue(block_memory::reserved_start()).set_up();
+  }
 
   template <class Ring>
-  GPUKIT_DEVICE grouped_scheduler(const typename Config::arguments& given, const Ring& ring)
+  GPUKIT_DEVICE grouped_scheduler(const typename Config::arguments& given, const Ring& ring, bool /*leads*/ = false)
       : grouped_scheduler(given) {
     ring.wait_until_ready();
     advance();
@@ -77,6 +76,12 @@ class grouped_scheduler {
     ++taken_;
   }
 
+  template <class Then>
+  GPUKIT_DEVICE void advance(const Then& then) {
+    advance();
+    then();
+  }
+
  protected:
   GPUKIT_DEVICE explicit grouped_scheduler(const typename Config::arguments& given)
       : given_(given), queue_(block_memory::reserved_start()) {}
@@ -95,10 +100,8 @@ class group_leader : public grouped_scheduler<Config> {
   using base = grouped_scheduler<Config>;
 
  public:
-  GPUKIT_DEVICE static void set_up() { work_queue(block_memory::reserved_start()).set_up(); }
-
   template <class Ring>
-  GPUKIT_DEVICE group_leader(const typename Config::arguments& given, const Ring& ring)
+  GPUKIT_DEVICE group_leader(const typename Config::arguments& given, const Ring& ring, bool /*leads*/)
       : base(given), finder_(given.groups.tiling) {
     const int cluster = given.cluster.size.divide(static_cast<int>(blockIdx.x)).quotient;
     const bool takes_long = cluster >= given.groups.short_clusters;
@@ -107,9 +110,11 @@ class group_leader : public grouped_scheduler<Config> {
     gpukit::pdl_wait<vendor::nvidia>();
     survey(takes_long);
     announce();
+    base::advance();
   }
 
-  GPUKIT_DEVICE void advance() {
+  /// Puts the next tile into the queue. It comes once before each `advance`.
+  GPUKIT_DEVICE void look_ahead() {
     if (rank_in_cluster() == 0) draw_number();
     announce();
   }
@@ -148,7 +153,6 @@ class group_leader : public grouped_scheduler<Config> {
       this->queue_.expect();
     }
     synchronize_warp();
-    base::advance();
   }
 
   group_finder finder_;

@@ -35,14 +35,19 @@ struct grid_shape {
   /// The part of the tile order that this launch computes.
   int first_tile;
   int end_tile;
+  /// Whether the first tiles come from a `placement`.
+  bool is_placed = false;
+  /// If not null, the later tiles are drawn from it. The clusters then have up to two blocks, and do not split K.
+  unsigned* counter = nullptr;
 };
 
 /// One tile of D, whose window is what lies in D and in no other tile, and the part of K to sum for it.
 struct work_tile : output_window {
   int split;
   step_range steps;
-  /// Whether it is the first or the last of this block's tiles.
+  /// Whether it is the first of this block's tiles.
   bool is_first;
+  /// Whether it is known to be the last. That may show only when the next one is asked for.
   bool is_last;
 };
 

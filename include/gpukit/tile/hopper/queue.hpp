@@ -16,7 +16,7 @@ class work_queue {
  public:
   GPUKIT_DEVICE explicit work_queue(ptx::shared_address start) : start_(start) {}
 
-  /// One whole warp of each block calls this before it makes its end of the ring.
+  /// One whole warp of each block calls this before the ring is set up.
   GPUKIT_DEVICE void set_up() const {
     static_assert(queue_entries == ptx::warp_size && queue_entries >= max_stages + 4);
     ptx::mbarrier_init(barrier(ptx::lane()), 1);

@@ -21,12 +21,12 @@ inline std::string csv_row(const plan_comparison& compared) {
   for (const auto& operand : {gemm.a, gemm.b}) {
     row += fmt::format(",{:d},{},{}", operand.is_k_major, operand.alignment, operand.batches);
   }
-  row += fmt::format(",{}", gemm.c_alignment);
+  row += fmt::format(",{},{:d},{}", gemm.c_alignment, gemm.reads_c, static_cast<int>(gemm.sums));
 
   for (const auto& [plan, microseconds] : plans) {
-    row += fmt::format(",{} {}x{} {}x{} {} {},{:.4g}", kernel_names().at(static_cast<std::size_t>(plan.kernel)),
+    row += fmt::format(",{} {}x{} {}x{} {} {}{},{:.4g}", kernel_names().at(static_cast<std::size_t>(plan.kernel)),
                        plan.tile_m, plan.tile_n, plan.cluster_m, plan.cluster_n, plan.cluster_split, plan.scratch_split,
-                       microseconds);
+                       plan.ping_pong ? " ping-pong" : "", microseconds);
   }
   return row;
 }
@@ -37,7 +37,7 @@ inline std::string to_csv(const std::vector<plan_comparison>& comparisons) {
 
   std::string text =
       "multiprocessors,architecture,shared_bytes_per_block,l2_bytes,clusters,m,n,k,batches,"
-      "a_is_k_major,a_alignment,a_batches,b_is_k_major,b_alignment,b_batches,c_alignment";
+      "a_is_k_major,a_alignment,a_batches,b_is_k_major,b_alignment,b_batches,c_alignment,reads_c,summing";
   for (std::size_t place = 1; place <= most_plans; ++place) text += fmt::format(",plan_{0},microseconds_{0}", place);
   text += '\n';
   for (const plan_comparison& compared : comparisons) {

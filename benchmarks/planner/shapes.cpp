@@ -25,18 +25,25 @@ struct family {
   powers batch = {0, 1};
   bool is_square = false;
   bool is_aligned = true;
+  addend adds = addend::none;
+  bool is_fp8 = false;
 };
 
-constexpr std::array<family, 10> families{{{"any", {6, 14}, {6, 14}, {6, 14}},
-                                           {"square", {7, 14}, {7, 14}, {7, 14}, {0, 1}, true},
-                                           {"few rows", {0, 5}, {10, 17}, {9, 15}},
-                                           {"skinny", {4, 8}, {9, 16}, {9, 15}},
-                                           {"linear layer", {7, 14}, {10, 16}, {9, 15}},
-                                           {"tall", {10, 20}, {6, 10}, {6, 12}},
-                                           {"deep K", {4, 10}, {4, 10}, {11, 17}},
-                                           {"small", {5, 11}, {5, 11}, {5, 11}},
-                                           {"batched", {5, 11}, {5, 11}, {5, 11}, {1, 9}},
-                                           {"unaligned", {6, 13}, {6, 13}, {6, 13}, {0, 1}, false, false}}};
+constexpr std::array<family, 14> families{
+    {{"any", {6, 14}, {6, 14}, {6, 14}},
+     {"square", {7, 14}, {7, 14}, {7, 14}, {0, 1}, true},
+     {"few rows", {0, 5}, {10, 17}, {9, 15}},
+     {"skinny", {4, 8}, {9, 16}, {9, 15}},
+     {"linear layer", {7, 14}, {10, 16}, {9, 15}},
+     {"tall", {10, 20}, {6, 10}, {6, 12}},
+     {"deep K", {4, 10}, {4, 10}, {11, 17}},
+     {"small", {5, 11}, {5, 11}, {5, 11}},
+     {"batched", {5, 11}, {5, 11}, {5, 11}, {1, 9}},
+     {"unaligned", {6, 13}, {6, 13}, {6, 13}, {0, 1}, false, false},
+     {"with a beta", {9, 16}, {9, 14}, {8, 14}, {0, 1}, false, true, addend::in_place},
+     {"FP8, few rows", {3, 8}, {10, 17}, {9, 15}, {0, 1}, false, true, addend::none, true},
+     {"FP8", {6, 11}, {10, 17}, {9, 15}, {0, 1}, false, true, addend::none, true},
+     {"FP8, many rows", {10, 14}, {10, 15}, {9, 15}, {0, 1}, false, true, addend::none, true}}};
 
 /// Each doubling is as likely as another. The result is a multiple of `grain`, or a power of two below it.
 std::int64_t draw_size(dice& random, powers range, std::int64_t grain) {
@@ -58,6 +65,12 @@ gemm_case draw_case(dice& random, const family& kind, std::int64_t longest_side)
   // The planner sees a column-major C as its transpose, so swapping M and N stands for those layouts.
   drawn.layout = random.one_of(std::array{"rrr", "rcr", "crr", "ccr"});
   if (random.below(3) == 0) std::swap(drawn.m, drawn.n);
+  drawn.adds = kind.adds;
+  if (kind.is_fp8) {
+    drawn = {drawn.m, drawn.n, (drawn.k + 15) / 16 * 16, "rcr", element::e4m3};
+    drawn.origin = kind.name;
+    drawn.scales = random.one_of(std::array{scaling::tensor, scaling::block});
+  }
   return drawn;
 }
 
@@ -65,7 +78,7 @@ gemm_case draw_case(dice& random, const family& kind, std::int64_t longest_side)
 std::set<std::string> benchmark_shapes() {
   std::set<std::string> shapes;
   for (const std::vector<gemm_case>& set :
-       {standard_set(), unaligned_set(), types_set(4096), mixed_set(1), weights_set(1)}) {
+       {standard_set(), unaligned_set(), types_set(4096), mixed_set(1), weights_set(1), beta_set(1), fp8_set(1)}) {
     for (const gemm_case& each : set) shapes.insert({each.shape(), gemm_case{each.n, each.m, each.k}.shape()});
   }
   return shapes;

@@ -20,6 +20,7 @@ std::vector<gpukit::gemm_plan> draw_hopper_plans(std::uint64_t seed, std::int64_
   const std::int64_t steps = gpukit::detail::ceil_div(k * std::int64_t{sizeof(Input)}, 128);
   std::vector<gpukit::gemm_plan> plans;
   for (const auto config : gpukit::detail::hopper::tile_configs<Input, IsGated>()) {
+    if (config.is_ping_pong) continue;  // it takes few kinds of call, and has cases of its own
     const int widths = (config.max_n - config.min_n) / 16 + 1;
     plans.push_back({gpukit::gemm_kernel::hopper, config.m, config.max_n});
     for (int turn = 0; turn < (on_gpu ? 2 * widths : 2); ++turn) {

@@ -1,6 +1,7 @@
 // The Hopper kernel's pipeline, clusters and stores. tests/hopper/CMakeLists.txt shows what these cases catch.
 #include <cstdint>
 #include <gpukit/gemm.hpp>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -86,7 +87,7 @@ TEST_CASE("the product and C are rounded once, together") {
   auto b = half_matrix::filled(8, 264, 1);
   for (const hopper::tile_config config : configs) {
     auto c = half_matrix::filled(136, 264, -2048);
-    gpukit::gemm(1, a.view(), b.view(), 1, c.view(), gemm_options().plan({wgmma, config.m, config.max_n}));
+    gpukit::gemm(1, a.view(), b.view(), 1, c.view(), gemm_options().plan(config.widest_plan()));
     CHECK(c.holds_only(1));
   }
 }
@@ -104,7 +105,8 @@ TEST_CASE("the ring of stages stays in step when K has one step more than it has
     int sum = 0;
     for (int step = 0; step < steps; ++step) sum += step % 3 + 1;
     for (const int multicast : {1, 2}) {
-      const gemm_plan plan{wgmma, config.m, config.max_n, multicast};
+      gemm_plan plan = config.widest_plan();
+      plan.cluster_m = multicast;
       INFO(plan);
       auto c = half_matrix::poisoned(std::int64_t{batches} * config.m, 64);
       // Alternating signs keep the running total exact; a wrong call would leave its mark in it.
@@ -121,8 +123,9 @@ TEST_CASE("every width of every config is right") {
   GPUKIT_NEEDS_HOPPER();
   trial ragged({40, 264, 72});
   for (const hopper::tile_config config : configs) {
-    for (int width = config.min_n; width <= config.max_n; width += hopper::tile_grain) {
-      ragged.check(gemm_options().plan({wgmma, config.m, width}));
+    for (gemm_plan plan = config.widest_plan(); plan.tile_n >= config.min_n;
+         plan.tile_n -= hopper::product_grain(plan.ping_pong)) {
+      ragged.check(gemm_options().plan(plan));
     }
   }
 }
@@ -158,26 +161,16 @@ TEST_CASE("clusters that draw their tiles take each once and leave the counter a
   many_tiles.check(gemm_options().plan(plan));
 }
 
-TEST_CASE("a placement gives each tile to one cluster, and neighbouring tiles to one GPC") {
-  constexpr hopper::cluster_capacity h100{0, 132, 66, 39, 30, 22, 17, 15, 15};
-  REQUIRE(hopper::placement::suits(h100));
-  CHECK_FALSE(hopper::placement::suits({0, 132, 66, 44, 33, 26, 22, 18, 16}));
-  for (int size = 2; size <= hopper::max_cluster_size; ++size) {
-    for (int working = 1; working <= h100.at(size); ++working) {
-      const int idle = h100.at(size) - working;
-      const hopper::placement places(size, idle, working);
-      std::vector<int> blocks(working);
-      for (int block = idle * size; block < h100.at(size) * size; ++block) {
-        REQUIRE(places.tile_of(block) == places.tile_of(block / size * size));
-        ++blocks.at(places.tile_of(block));
-      }
-      REQUIRE(blocks == std::vector<int>(working, size));
-    }
-  }
-  // An H100 starts these pairs on the second GPC.
-  const hopper::placement pairs(2, 0, 66);
-  int tile = 8;
-  for (const int cluster : {5, 13, 21, 29, 36, 43, 50, 57}) CHECK(pairs.tile_of(2 * cluster) == tile++);
+TEST_CASE("ping-pong warpgroups take their tiles in turn, in any thread order") {
+  GPUKIT_NEEDS_HOPPER();
+  if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no ping-pong config");
+  // One step, a lap of the ring and a half, and enough to read C late.
+  const auto [k, beta, width] =
+      GENERATE(std::tuple{40, 0.0, 192}, std::tuple{520, 0.0, 160}, std::tuple{776, -1.5, 128});
+  trial many_tiles(test::case_of_many_tiles(k, beta, 264));
+  const gemm_plan plan{wgmma, 128, width, k == 520 ? 2 : 1, 1, 1, 1, true};
+  REQUIRE(many_tiles.has_several_tiles_per_block(plan));
+  test::in_every_order([&] { many_tiles.check(gemm_options().plan(plan)); });
 }
 
 TEST_CASE("a call keeps to its limit on SMs, in several launches if it must") {

@@ -14,7 +14,7 @@ from gpukit_report.files import read_whole
 # In the order of gpukit::gemm_kernel.
 KERNELS = ("fma", "wmma", "mma-sync", "matrix-core", "hopper", "skinny")
 SIZE = r"([0-9]{1,5})"
-PLAN = re.compile(rf"({'|'.join(KERNELS)}) {SIZE}x{SIZE} {SIZE}x{SIZE} {SIZE} {SIZE}")
+PLAN = re.compile(rf"({'|'.join(KERNELS)}) {SIZE}x{SIZE} {SIZE}x{SIZE} {SIZE} {SIZE}( ping-pong)?")
 CLUSTER_SIZES = 8
 
 POSITIVE = range(1, 2**31)
@@ -38,7 +38,11 @@ COLUMNS = {
     "b_alignment": ALIGNMENT,
     "b_batches": POSITIVE,
     "c_alignment": ALIGNMENT,
+    "reads_c": TRUTH,
+    "summing": range(5),  # as gpukit::detail::summing counts; all but 0 are for FP8
 }
+# A file of plain products in half may leave these out.
+DEFAULTS = {"reads_c": "0", "summing": "0"}
 
 
 class Plan(NamedTuple):
@@ -49,6 +53,7 @@ class Plan(NamedTuple):
     cluster_n: int
     cluster_split: int
     scratch_split: int
+    ping_pong: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,7 +76,7 @@ def read_comparisons(path: Path) -> list[Comparison]:
         raise InputError(f"{path}, line {rows.line_num}: {failure}") from None
     header = [name.lower() for name in lines[0][1]] if lines else []
     for name in (*COLUMNS, "clusters", "plan_1", "microseconds_1"):
-        if header.count(name) != 1:
+        if header.count(name) != 1 and (name in header or name not in DEFAULTS):
             raise InputError(
                 f"{path}: the first line needs one column named {name}, and has {header.count(name)}. "
                 "The file has to be one from `gpukit-bench plans`, in UTF-8 and with commas between the columns"
@@ -83,7 +88,7 @@ def comparison_of(origin: str, header: list[str], row: list[str]) -> Comparison:
     try:
         if any(row[len(header) :]):
             raise InputError(f"it has {len(row)} cells, but the first line has {len(header)}")
-        cells = dict(zip(header, row + [""] * len(header), strict=False))
+        cells = DEFAULTS | dict(zip(header, row + [""] * len(header), strict=False))
         numbers = {name: whole_number(name, cells[name], valid) for name, valid in COLUMNS.items()}
         comparison = Comparison(origin, numbers, clusters_of(cells["clusters"]), times_of(cells))
         if math.prod(comparison.size) >= 2**56:
@@ -123,7 +128,9 @@ def times_of(cells: dict[str, str]) -> dict[Plan, float]:
             raise InputError(f"plan_{place} is {plan!r}, but has to be a plan such as 'hopper 128x256 2x1 1 1'")
         if not 1e-3 <= number_or_nan(time) <= 1e9:
             raise InputError(f"microseconds_{place} is {time!r}, but has to be a number from 0.001 to 1e9")
-        times[Plan(KERNELS.index(parts[1]), *map(int, parts.groups()[1:]))] = float(time)
+        tile_m, tile_n, along_m, along_n, in_cluster, in_scratch = map(int, parts.groups()[1:-1])
+        key = Plan(KERNELS.index(parts[1]), tile_m, tile_n, along_m, along_n, in_cluster, in_scratch, bool(parts[8]))
+        times[key] = float(time)
     if not times:
         raise InputError("it has no plan")
     return times

@@ -1,4 +1,5 @@
-// The library's planner for half on NVIDIA, as C functions. model.py compiles it against a rates.hpp that can change.
+// The library's planner for half and FP8 on NVIDIA, as C functions. model.py compiles it against a rates.hpp that can
+// change.
 #include <array>
 #include <cstdint>
 #include <gpukit/gemm/plan/planner.hpp>
@@ -14,12 +15,12 @@ struct shape {
   struct {
     std::int64_t is_k_major, alignment, batches;
   } a, b;
-  std::int64_t c_alignment;
+  std::int64_t c_alignment, reads_c, summing;
   std::int64_t clusters[gpukit::detail::hopper::max_cluster_size];
 };
 
 struct plan {
-  int kernel, tile_m, tile_n, cluster_m, cluster_n, cluster_split, scratch_split;
+  int kernel, tile_m, tile_n, cluster_m, cluster_n, cluster_split, scratch_split, ping_pong;
 };
 
 namespace {
@@ -37,14 +38,24 @@ detail::gemm_device device_of(const shape& given) {
   return device;
 }
 
+template <class Input, bool IsScaled>
+detail::gemm_kernels kernels_for(bool has_skinny) {
+  static constexpr auto tiled = detail::tiled_variants<gpukit::vendor::nvidia, Input, IsScaled>();
+  static constexpr auto hopper = detail::hopper::tile_configs<Input, false, IsScaled>();
+  return {tiled, hopper, has_skinny};
+}
+
 detail::planner planner_of(const shape& given, const detail::gemm_device& device) {
-  static constexpr auto tiled = detail::tiled_variants<gpukit::vendor::nvidia, gpukit::half>();
-  static constexpr auto hopper = detail::hopper::tile_configs<gpukit::half>();
   detail::gemm_description gemm{given.m, given.n, given.k, given.batches};
   gemm.a = {given.a.is_k_major != 0, static_cast<int>(given.a.alignment), given.a.batches};
   gemm.b = {given.b.is_k_major != 0, static_cast<int>(given.b.alignment), given.b.batches};
   gemm.c_alignment = static_cast<int>(given.c_alignment);
-  return {gemm, device, {tiled, hopper, gemm.a.is_k_major && gemm.b.is_k_major}};
+  gemm.reads_c = given.reads_c != 0;
+  gemm.sums = static_cast<detail::summing>(given.summing);
+  const bool has_skinny = gemm.a.is_k_major && gemm.b.is_k_major;
+  if (!gemm.is_scaled()) return {gemm, device, kernels_for<gpukit::half, false>(has_skinny)};
+  gemm.input = gpukit::element_kind::e4m3;
+  return {gemm, device, kernels_for<gpukit::float8_e4m3, true>(has_skinny)};
 }
 
 }  // namespace
@@ -57,9 +68,15 @@ extern "C" const char* estimate(int count, const shape* shapes, const std::int64
     const detail::gemm_device device = device_of(shapes[index]);
     const detail::planner planner = planner_of(shapes[index], device);
     for (std::int64_t at = starts[index]; at < starts[index + 1]; ++at) {
-      const auto [kernel, tile_m, tile_n, cluster_m, cluster_n, cluster_split, scratch_split] = plans[at];
-      const gpukit::gemm_plan choices{
-          static_cast<gpukit::gemm_kernel>(kernel), tile_m, tile_n, cluster_m, cluster_n, cluster_split, scratch_split};
+      const auto [kernel, tile_m, tile_n, cluster_m, cluster_n, cluster_split, scratch_split, ping_pong] = plans[at];
+      const gpukit::gemm_plan choices{static_cast<gpukit::gemm_kernel>(kernel),
+                                      tile_m,
+                                      tile_n,
+                                      cluster_m,
+                                      cluster_n,
+                                      cluster_split,
+                                      scratch_split,
+                                      ping_pong != 0};
       microseconds[at] = planner.adopt(choices).estimated_microseconds;
     }
   }
@@ -77,7 +94,7 @@ extern "C" const plan* list_plans(const shape* given, int* count) {
   const detail::gemm_device device = device_of(*given);
   for (const gpukit::gemm_plan& each : planner_of(*given, device).all()) {
     plans.push_back({static_cast<int>(each.kernel), each.tile_m, each.tile_n, each.cluster_m, each.cluster_n,
-                     each.cluster_split, each.scratch_split});
+                     each.cluster_split, each.scratch_split, int{each.ping_pong}});
   }
   *count = static_cast<int>(plans.size());
   return plans.data();

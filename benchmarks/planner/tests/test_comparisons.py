@@ -29,6 +29,13 @@ def test_a_row_is_a_shape_with_its_plans(tmp_path: Path) -> None:
     assert list(second.microseconds.values()) == [2.25]
 
 
+def test_a_beta_and_ping_pong_are_read(tmp_path: Path) -> None:
+    text = CLEAN.replace("c_alignment,", "c_alignment,reads_c,").replace(",hopper", ",1,hopper")
+    first, _ = read(tmp_path, text.replace("3 4,", "1 1 ping-pong,"))
+    assert (first.numbers["reads_c"], first.numbers["summing"]) == (1, 0)
+    assert first.microseconds[Plan(4, 128, 96, 2, 1, 1, 1, ping_pong=True)] == 12.5
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -111,6 +111,7 @@ record describe(const char* kind, const gemm_case& problem, const gpukit::gemm_p
           {"cluster_n", plan.cluster_n},
           {"cluster_split", plan.cluster_split},
           {"scratch_split", plan.scratch_split},
+          {"ping_pong", plan.ping_pong},
           {"repacks_a", plan.repacks_a},
           {"repacks_b", plan.repacks_b},
           {"scratch_bytes", plan.scratch_bytes},

@@ -8,7 +8,7 @@
 #include <gpukit/gemm/hopper_producers.hpp>
 #include <gpukit/gemm/mainloop/hopper.hpp>
 #include <gpukit/gemm/mainloop/hopper_scaled.hpp>
-#include <gpukit/gemm/scheduler/placement.hpp>
+#include <gpukit/gemm/mainloop/ping_pong.hpp>
 #include <gpukit/gemm/scheduler/prefetch_range.hpp>
 #include <gpukit/tile/hopper/roles.hpp>
 #include <type_traits>
@@ -64,15 +64,15 @@ struct kernel_arguments {
   std::conditional_t<IsScaled, scale_sources<operands>, op::unchanged> scales = {};
   std::conditional_t<Routing::is_grouped, group_schedule, op::unchanged> groups = {};
   std::conditional_t<Routing::gathers_rows_of_a, row_source, op::unchanged> gathered = {};
-  placement places = {};
+  unsigned* counter = nullptr;
   box_map c_map = {};
 };
 
 /// One compiled config of the kernel.
-template <class Types, int M, int MinN, int MaxN>
+template <class Types, int M, int MinN, int MaxN, bool IsPingPong>
 struct kernel_config : Types {
   GPUKIT_HOST_DEVICE static constexpr tile_config tile() {
-    return {M, MinN, MaxN, Types::scaling::is_scaled, Types::routing::gathers_rows_of_a};
+    return {M, MinN, MaxN, Types::scaling::is_scaled, Types::routing::gathers_rows_of_a, IsPingPong};
   }
 
   using typename Types::input;
@@ -84,8 +84,10 @@ struct kernel_config : Types {
   using block = tile::block_shape<tile::hopper_backend<input, typename Types::scaling::b_input>, M>;
   using accumulator = tile::accumulator<block, MaxN>;
   static constexpr bool has_store_warp = tile().has_store_warp(result::products) && result::is_row_major;
-  using roles = tile::hopper::roles<M, tile().producers(result::products), tile().borrows_registers(),
-                                    whole_producers(tile(), result::products, routing::is_grouped), has_store_warp>;
+  using roles =
+      tile::hopper::roles<M, tile().producers(result::products), tile().borrows_registers(),
+                          whole_producers(tile(), result::products, routing::is_grouped), has_store_warp,
+                          tile().gathers || (routing::grouped_along == gemm_side::outer && !tile().is_scaled)>;
 
   static constexpr bool d_has_batches = routing::grouped_along != gemm_side::outer;
   /// Small tiles of the plainest kind leave registers for a second block.
@@ -129,13 +131,8 @@ GPUKIT_DEVICE auto run_main_loop(const typename Config::arguments& given, consum
 }
 
 template <class Config>
-GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_memory& memory, unsigned warp) {
-  if (warp == 0) scheduler_for<Config>::set_up(given);
-  consumer<typename Config::roles>::set_up(memory, given.cluster, warp);
-  if (!Config::routing::is_routed && given.grid.consumers_prefetch) {
-    hopper::prefetch_first_tiles<Config>(given.range, given.tiles.steps, Config::roles::consumer_warps * warp_size,
-                                         gridDim.x);
-  }
+GPUKIT_DEVICE void consume_together(const typename Config::arguments& given, const block_memory& memory,
+                                    unsigned warp) {
   const auto row = static_cast<int>(warp * warp_tile_rows);
   consumer<typename Config::roles> ring(memory, given.cluster);
   using result = typename Config::result;
@@ -177,17 +174,33 @@ GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_
   }
 }
 
+template <class Config>
+GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_memory& memory, unsigned warp) {
+  using roles = typename Config::roles;
+  constexpr bool is_ping_pong = Config::tile().is_ping_pong;
+  if (warp == 0) scheduler_for<Config>::set_up(given);
+  consumer<roles>::set_up(memory, given.cluster, warp, is_ping_pong ? int{warps_per_group} : roles::consumer_warps);
+  if (!Config::routing::is_routed && given.grid.consumers_prefetch) {
+    hopper::prefetch_first_tiles<Config>(given.range, given.tiles.steps, roles::consumer_warps * warp_size, gridDim.x);
+  }
+  if constexpr (is_ping_pong) {
+    ping_pong_consumer<Config>(given, memory, warp).template run<scheduler_for<Config>>();
+  } else {
+    hopper::consume_together<Config>(given, memory, warp);
+  }
+}
+
 #endif
 
 /// The kernel is empty in every compiler pass but sm_90a's. The planner picks it only where that code was loaded.
-template <class Types, int M, int MinN, int MaxN>
-static __global__ void __launch_bounds__((kernel_config<Types, M, MinN, MaxN>::roles::threads),
-                                         (kernel_config<Types, M, MinN, MaxN>::blocks_per_sm))
+template <class Types, int M, int MinN, int MaxN, bool IsPingPong>
+static __global__ void __launch_bounds__((kernel_config<Types, M, MinN, MaxN, IsPingPong>::roles::threads),
+                                         (kernel_config<Types, M, MinN, MaxN, IsPingPong>::blocks_per_sm))
     gemm_kernel([[maybe_unused]] const GPUKIT_GRID_CONSTANT
                     kernel_arguments<typename Types::result, Types::scaling::is_scaled, typename Types::routing>
                         given) {
 #if GPUKIT_HOPPER_DEVICE
-  using config = kernel_config<Types, M, MinN, MaxN>;
+  using config = kernel_config<Types, M, MinN, MaxN, IsPingPong>;
   const unsigned warp = config::roles::find_warp();  // under the latency of the first argument
   const block_memory memory(given.memory, reserved_bytes);
   if (Types::routing::is_routed || blockIdx.x >= static_cast<unsigned>(given.grid.prefetch_blocks)) {

@@ -19,22 +19,23 @@ namespace gpukit::detail::hopper {
 template <class Problem, std::size_t... Index>
 static auto kernel_table(std::index_sequence<Index...> /*indices*/) {
   constexpr auto configs = configs_for<Problem>();
-  return std::array{&gemm_kernel<types_of<Problem>, configs[Index].m, configs[Index].min_n, configs[Index].max_n>...};
+  return std::array{&gemm_kernel<types_of<Problem>, configs[Index].m, configs[Index].min_n, configs[Index].max_n,
+                                 configs[Index].is_ping_pong>...};
 }
 
-/// The config that runs a tile, and its kernel.
+/// The config that runs a plan, and its kernel.
 template <class Problem>
-static auto kernel_for(int rows, int columns) {
+static auto kernel_for(const gemm_plan& plan) {
   constexpr auto configs = configs_for<Problem>();
   std::size_t index = 0;
-  while (!configs.at(index).runs(rows, columns)) ++index;
+  while (!configs.at(index).runs(plan)) ++index;
   return std::pair{configs.at(index), kernel_table<Problem>(std::make_index_sequence<configs.size()>{}).at(index)};
 }
 
 /// Every config takes a whole SM, so the occupancy of one holds for all.
 template <class Problem>
 static cluster_capacity count_gemm_clusters() {
-  const auto [config, kernel] = kernel_for<Problem>(64, 64);
+  const auto [config, kernel] = kernel_for<Problem>({gemm_kernel::hopper, 64, 64});
   return tile::hopper::count_clusters(kernel, config.threads(Problem::products));
 }
 
@@ -54,7 +55,7 @@ static __global__ void clear_counters(int* counters) {
 template <class Problem>
 static void launch(const Problem& problem, const gemm_plan& plan, const gemm_device& device,
                    [[maybe_unused]] int* counters, stream_ref stream) {
-  const auto [config, kernel] = kernel_for<Problem>(plan.tile_m, plan.tile_n);
+  const auto [config, kernel] = kernel_for<Problem>(plan);
   const setup<Problem> setup(problem, plan, device);
   auto given = setup.arguments_for(config);
   grid_shape& grid = given.grid;
@@ -67,16 +68,19 @@ static void launch(const Problem& problem, const gemm_plan& plan, const gemm_dev
       given.groups = setup.schedule_with(counters, grid.clusters);
       detail::launch_dependent<vendor::nvidia>(clear_counters<vendor::nvidia>, {1, 2, 0, stream}, counters);
     }
-  } else if (setup.draws_tiles()) {
-    grid.counter = counter_of<vendor::nvidia>(stream);
+  } else if (setup.should_draw_tiles(config)) {
+    given.counter = counter_of<vendor::nvidia>(stream);
+    grid.draws_tiles = given.counter != nullptr;
   }
-  for (; grid.first_tile < tiles; grid = {0, grid.clusters, false, grid.end_tile, tiles, false, grid.counter}) {
+  for (; grid.first_tile < tiles; grid.first_tile = grid.end_tile) {
     grid.clusters = smaller(grid.clusters, tiles - grid.first_tile);
     grid.end_tile = static_cast<int>(smaller(grid.first_tile + waves * grid.clusters, tiles));
     const int blocks = grid.prefetch_blocks + grid.clusters * cluster_size;
     detail::launch_with<vendor::nvidia>({true, cluster_size, false, block_shared_bytes}, kernel,
                                         {blocks, config.threads(Problem::products), setup.shared_bytes(), stream},
                                         given);
+    grid.prefetch_blocks = 0;
+    grid.consumers_prefetch = false;
   }
 }
 

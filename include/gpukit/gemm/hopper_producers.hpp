@@ -24,8 +24,8 @@ GPUKIT_HOST_DEVICE constexpr unsigned whole_producers(tile_config config, int pr
 #if GPUKIT_HOPPER_DEVICE
 
 template <class Config>
-using scheduler_for = std::conditional_t<Config::routing::is_grouped, grouped_scheduler<Config>,
-                                         dense_scheduler<typename Config::arguments>>;
+using scheduler_for =
+    std::conditional_t<Config::routing::is_grouped, grouped_scheduler<Config>, dense_scheduler<Config>>;
 
 /// A loader has `seek(tile)`, `load(ring, steps)` and `finish(ring)`.
 template <class Config, class Scheduler = scheduler_for<Config>, class Loader>
@@ -38,16 +38,17 @@ GPUKIT_DEVICE void produce(const typename Config::arguments& given, const block_
     if (tile.is_first) work.wait_until_ready(ring);
     if constexpr (std::is_same_v<Scheduler, group_leader<Config>>) {
       // Together with the start of a tile, the search for it would take so long that the ring ran dry.
-      const int late_steps = smaller(tile.steps.count - 1, 4);
+      const int late_steps = smaller(tile.steps.count - 1, 8);
       loader.load(ring, tile.steps.count - late_steps);
       work.look_ahead();
       loader.load(ring, late_steps);
     } else {
+      if constexpr (!Config::routing::is_grouped) work.look_ahead();
       loader.load(ring, tile.steps.count);
     }
   }
   // The next kernel needs a microsecond to start. Launched any sooner, it would only get in this one's way.
-  gpukit::pdl_launch_dependents<vendor::nvidia>();
+  if (given.grid.overlaps_next) gpukit::pdl_launch_dependents<vendor::nvidia>();
   loader.finish(ring);
 }
 

@@ -37,13 +37,12 @@ class setup {
 
     grid_shape grid = shape_grid(tiles.order.count());
     const auto range = choose_prefetch_range(grid);
-    if (range.is_empty()) grid = {0, grid.clusters, false, 0, grid.end_tile};
+    if (range.is_empty()) {
+      grid.prefetch_blocks = 0;
+      grid.consumers_prefetch = false;
+    }
 
     arguments given{{}, {}, grid, cluster_, memory, {}, tiles, problem_, output, range};
-    if (places_clusters()) {
-      given.grid.is_placed = true;
-      given.places = {work_.cluster_size, grid.prefetch_blocks / work_.cluster_size, grid.clusters};
-    }
     if constexpr (routing::gathers_rows_of_a) {
       given.gathered = source_of_rows();
     } else {
@@ -64,16 +63,16 @@ class setup {
     if constexpr (routing::is_grouped) given.groups.tiling = tile_groups();
     if constexpr (Problem::is_row_major) {
       if (work_.reads_boxes) given.c_map = box_map(problem_.c);
-      if (config.is_wide() && work_.stores_in_background) given.d_map = box_map(problem_.d);
+      if (config.is_ping_pong || (config.is_wide() && work_.stores_in_background)) given.d_map = box_map(problem_.d);
     }
     if constexpr (Problem::is_scaled) given.scales = sources_of_scales();
     return given;
   }
 
   /// Whether the clusters should draw their tiles from a counter. A short tile would have to wait for that.
-  [[nodiscard]] bool draws_tiles() const {
-    return work_.tiles > work_.room() && work_.cluster_size <= 2 && plan_.cluster_split == 1 &&
-           work_.steps >= 8 * work_.parts;
+  [[nodiscard]] bool should_draw_tiles(tile_config config) const {
+    return config.may_draw_tiles() && work_.tiles > work_.room() && work_.cluster_size <= 2 &&
+           plan_.cluster_split == 1 && work_.steps >= 8 * work_.parts;
   }
 
   /// Below about 200 rows, a group's weights take longer to load than to multiply.
@@ -158,12 +157,6 @@ class setup {
     return sources;
   }
 
-  /// Looking its tile up costs a block about 0.1 microseconds, which only longer sums win back.
-  [[nodiscard]] bool places_clusters() const {
-    return !routing::is_grouped && work_.cluster_size > 1 && work_.tiles <= work_.wave_size &&
-           work_.steps >= 8 * work_.parts && placement::suits(device_.clusters);
-  }
-
   /// Whether one pass over an operand with that `side` would push out of L2 a D that could stay there. An operand that
   /// could stay itself is left alone, for the next call may want it; and beside a larger D the hint costs up to 15%.
   [[nodiscard]] bool would_sweep_l2(std::int64_t side) const {
@@ -190,15 +183,19 @@ class setup {
   }
 
   /// The grid has the fewest clusters that need no more waves than a full one would; clusters that split K take one
-  /// tile each, which under a limit on SMs may need several launches. Prefetch blocks take the SMs that are left.
-  /// Without any, only a very short kernel gains by prefetching for itself.
+  /// tile each, which under a limit on SMs may need several launches. Without prefetch blocks, only a very short kernel
+  /// gains by prefetching for itself.
   [[nodiscard]] grid_shape shape_grid(int tiles) const {
     const auto room = static_cast<int>(work_.room());
-    if (routing::is_grouped) return {0, smaller(tiles, room), false, 0, tiles};
-    const int clusters =
-        plan_.cluster_split > 1 && !device_.is_limited ? tiles : ceil_div(tiles, ceil_div(tiles, room));
-    const int prefetch_blocks = larger(room - clusters, 0) * work_.cluster_size;
-    return {prefetch_blocks, clusters, prefetch_blocks == 0 && work_.steps <= 4, 0, tiles};
+    grid_shape grid;
+    grid.end_tile = tiles;
+    grid.clusters = smaller(tiles, room);
+    if (routing::is_grouped) return grid;
+    grid.clusters = plan_.cluster_split > 1 && !device_.is_limited ? tiles : ceil_div(tiles, ceil_div(tiles, room));
+    if (work_.has_prefetch_blocks) grid.prefetch_blocks = (room - grid.clusters) * work_.cluster_size;
+    grid.consumers_prefetch = !work_.has_prefetch_blocks && work_.is_very_short();
+    grid.overlaps_next = work_.overlaps_next;
+    return grid;
   }
 
   /// The bytes that can be prefetched between two kernels. More would get in the way of both.

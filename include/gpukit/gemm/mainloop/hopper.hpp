@@ -93,7 +93,7 @@ GPUKIT_DEVICE void with_width(const typename Config::arguments& given, const Use
   if constexpr (products > 1 && Config::b_major == major_side::mn) {  // each half is whole panels
     use(std::integral_constant<int, Config::tile().max_n>{});
   } else {
-    constexpr int grain = product_grain(Config::a_major == major_side::either);
+    constexpr int grain = product_grain(Config::a_major == major_side::either || Config::tile().is_ping_pong);
     tile::hopper::with_width<round_up(Config::tile().min_n, grain), Config::tile().max_n, grain>(
         given.tiles.columns * products, use);
   }

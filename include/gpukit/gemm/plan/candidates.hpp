@@ -28,7 +28,7 @@ class candidates {
         if (m * n > 2 && !shares_slow_lines && !is_small(config)) continue;
         int split = 1;
         while (m * n * split <= max_cluster_size &&
-               offer_widths(config, {gemm_kernel::hopper, config.m, 0, m, n, split})) {
+               offer_widths(config, {gemm_kernel::hopper, config.m, 0, m, n, split, 1, config.is_ping_pong})) {
           ++split;
         }
       }
@@ -54,15 +54,16 @@ class candidates {
     if (wave_size == 0) return false;
     const std::int64_t fewest_tiles = rows * ceil_div(columns, config.max_n);
     const std::int64_t fewest_waves = ceil_div(fewest_tiles, wave_size);
-    if (plan.cluster_split > 1 && fewest_waves > 1) return false;
+    if (plan.cluster_split > 1 && (fewest_waves > 1 || plan.ping_pong)) return false;
 
     unsigned offered = 0;  // a bit for each width
     const auto offer_width = [&](std::int64_t width) {
-      plan.tile_n = static_cast<int>(round_up(larger(width, config.min_n), width_grain(gemm_)));
+      plan.tile_n = static_cast<int>(round_up(larger(width, config.min_n), width_grain(gemm_, plan.ping_pong)));
       const unsigned bit = 1U << plan.tile_n / tile_grain;
       if (plan.tile_n > config.max_n || (offered & bit) != 0) return;
       offered |= bit;
-      offer_variants(plan, wave_size, rows * ceil_div(columns, plan.tile_n));
+      const std::int64_t tiles = rows * ceil_div(columns, plan.tile_n);
+      if (!plan.ping_pong || tiles > wave_size) offer_variants(plan, wave_size, tiles);
     };
     for (int more = 0; more < (plan.cluster_split > 1 ? 1 : 3); ++more) {
       const std::int64_t width = ceil_div(columns, (fewest_waves + more) * wave_size / rows);
@@ -70,6 +71,7 @@ class candidates {
       offer_width(round_up(width, panel_width / 2));
       offer_width(round_up(width, panel_width));
     }
+    if (plan.ping_pong) offer_width(config.min_n);
     // These widths leave room to split K through scratch.
     if (2 * fewest_tiles <= wave_size) {
       offer_width(smaller(columns, panel_width));

@@ -13,6 +13,9 @@
 
 namespace gpukit::detail {
 
+/// The SMs in most of an H100's GPCs.
+inline constexpr int gpc_size = 16;
+
 struct gemm_device {
   int multiprocessors = 1;
   /// The architecture of the loaded code, as in compiled_target.
@@ -30,7 +33,6 @@ struct gemm_device {
   /// each of those SMs or else each GPC may break one up.
   [[nodiscard]] gemm_device limited_to(int limit) const {
     if (limit >= multiprocessors) return *this;
-    constexpr int gpc_size = 16;
     const int gpcs = ceil_div(multiprocessors, gpc_size);
     gemm_device part = *this;
     part.multiprocessors = limit;

@@ -6,7 +6,6 @@
 #include <gpukit/gemm/plan/plan.hpp>
 #include <gpukit/gemm/plan/scratch_layout.hpp>
 #include <gpukit/gemm/problem/tile_config.hpp>
-#include <gpukit/gemm/scheduler/placement.hpp>
 #include <utility>
 
 namespace gpukit::detail::hopper {
@@ -17,7 +16,8 @@ inline std::int64_t count_steps(const gemm_description& gemm) {
 
 /// A tile's width is a multiple of this. The gate's half of a tile ends with a whole panel, unless it is K-major, and
 /// with a whole group of scales.
-inline int width_grain(const gemm_description& gemm) {
+inline int width_grain(const gemm_description& gemm, bool is_ping_pong = false) {
+  if (is_ping_pong) return product_grain(true);
   const bool has_panels = !is_k_major_for_hopper(gemm.b, gemm.input);
   if (gemm.is_scaled()) return gemm.products * tile_grain;
   return gemm.products > 1 && has_panels ? gemm.products * panel_width : tile_grain;
@@ -49,27 +49,36 @@ struct work_division {
     const bool can_share_sm = plan.tile_m <= group_rows && gemm.products == 1 && !gemm.is_scaled() &&
                               !gemm.is_routed() && cluster_size == 1 && !device.is_limited && tiles > wave_size;
     has_two_blocks_per_sm = can_share_sm && (tiles <= 2 * wave_size || steps <= few_steps * std::int64_t{parts});
+    const bool is_one_wave = tiles <= room();
     band_height =
-        tiles <= room() && !gemm.is_grouped() ? choose_band_for_gpc(plan) : choose_band_for_l2(gemm, device, plan);
+        !is_one_wave || gemm.is_grouped() ? choose_band_for_l2(gemm, device, plan) : choose_band_for_gpc(plan);
+
+    // Prefetch blocks pay only where device memory sets the pace. Many would crowd plain blocks into a few GPCs.
+    const bool is_narrow = smaller(gemm.m, gemm.n) <= 128;
+    const std::int64_t idle = room() - ceil_div(tiles, larger(ceil_div(tiles, room()), 1));
+    const bool crowds = cluster_size == 1 && 8 * idle > room();
+    has_prefetch_blocks =
+        idle > 0 && (is_one_wave || plan.cluster_split == 1) && (is_very_short() || (is_narrow && !crowds));
+
+    // A kernel that starts early gets its SMs as they come free, in no order. That costs small tiles their neighbours,
+    // and crowds the kernel that adds up partial sums into the SMs that were idle.
+    const bool needs_neighbours =
+        is_one_wave && !is_narrow && plan.tile_m * plan.tile_n <= 128 * 96 && steps >= 48 * std::int64_t{parts};
+    overlaps_next = !needs_neighbours && plan.scratch_split == 1;
   }
+
+  [[nodiscard]] bool is_very_short() const { return steps <= 4; }
 
   /// How many clusters run at once.
   [[nodiscard]] std::int64_t room() const { return has_two_blocks_per_sm ? 2 * wave_size : wave_size; }
   [[nodiscard]] int shared_bytes() const { return has_two_blocks_per_sm ? half_sm_shared_bytes : block_shared_bytes; }
 
-  /// The clusters in one GPC.
-  [[nodiscard]] double neighbours() const {
-    const auto running = static_cast<double>(smaller(tiles, wave_size));
-    return cluster_size == 1 ? smaller<double>(running, usual_gpc_size)
-                             : larger(running * usual_gpc_size / placed_blocks, 1.0);
-  }
-
-  /// The rows and the columns of tiles that those cover, in bands of that height.
-  [[nodiscard]] std::pair<double, double> neighbourhood(std::int64_t height) const {
-    const auto all_rows = static_cast<double>(rows);
-    const double across =
-        smaller(larger(neighbours() / static_cast<double>(height), 1.0), static_cast<double>(columns));
-    return {smaller(neighbours() / across, all_rows), across};
+  /// The rows and the columns of tiles that one GPC has, in bands of that height. A card fills one GPC after another
+  /// with plain blocks; clusters it deals out in turn.
+  [[nodiscard]] std::pair<double, double> neighbours(std::int64_t height) const {
+    const double in_gpc = smaller<double>(tiles, gpc_size);
+    const double across = smaller<double>(larger(in_gpc / static_cast<double>(height), 1.0), columns);
+    return {smaller<double>(in_gpc / across, rows), across};
   }
 
   [[nodiscard]] shared_memory_plan plan_memory(tile_config config, operand_extent a, operand_extent b) const {
@@ -99,17 +108,20 @@ struct work_division {
   bool has_two_blocks_per_sm = false;
   /// Tiles are ordered in bands of this many rows.
   int band_height = 1;
+  /// As in grid_shape.
+  bool has_prefetch_blocks = false;
+  bool overlaps_next = true;
 
  private:
-  /// In a single wave, a GPC should ask L2 for as few lines as it can. Loads that are multicast are not merged.
+  /// L2 answers the SMs of a GPC together if they ask for a line at the same time, and small tiles are up to a third
+  /// faster for it. So in a single wave, a GPC's tiles should need as few lines as they can.
   [[nodiscard]] int choose_band_for_gpc(const gemm_plan& plan) const {
     const auto lines_with = [&](std::int64_t height) {
-      const auto [down, across] = neighbourhood(height);
-      return plan.tile_m * plan.cluster_m / (plan.cluster_n > 1 ? 1 : across) +
-             plan.tile_n * plan.cluster_n / (plan.cluster_m > 1 ? 1 : down);
+      const auto [down, across] = neighbours(height);
+      return plan.tile_m / across + plan.tile_n / down;
     };
     std::int64_t best = rows;  // tiles of the first band are the quickest to find
-    for (std::int64_t height = 8; height > 0; height /= 2) {
+    for (std::int64_t height = 8; height > 0 && cluster_size == 1 && steps >= 12 * std::int64_t{parts}; height /= 2) {
       if (height < rows && lines_with(height) < 0.99 * lines_with(best)) best = height;
     }
     return static_cast<int>(larger(best, 1));

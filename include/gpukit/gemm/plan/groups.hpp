@@ -3,6 +3,7 @@
 
 #include <gpukit/gemm/plan/cost_model.hpp>
 #include <gpukit/gemm/plan/division.hpp>
+#include <utility>
 
 namespace gpukit::detail {
 namespace hopper {
@@ -10,14 +11,16 @@ namespace hopper {
 /// Calls `offer(plan)` for each candidate. A tile loads only the rows that it has, so all have the config's height.
 template <class Offer>
 void offer_for_groups(const gemm_description& gemm, tile_config config, const Offer& offer) {
-  for (const int widest : {config.max_n, config.m > 128 ? 128 : config.max_n / 2}) {
-    const std::int64_t width =
-        round_up(ceil_div(gemm.n, ceil_div(gemm.n, widest)), larger(width_grain(gemm), panel_width));
-    const gemm_plan plan{gemm_kernel::hopper, config.m, static_cast<int>(width)};
-    if (!config.runs(plan.tile_m, plan.tile_n)) continue;
-    offer(plan);
-    offer({plan.kernel, plan.tile_m, plan.tile_n, 2, 1});
-    if (gemm.n > width) offer({plan.kernel, plan.tile_m, plan.tile_n, 1, 2});
+  for (const int widest : {config.max_n, config.max_n > 128 ? 128 : 64}) {
+    gemm_plan plan = config.widest_plan();
+    plan.tile_n =
+        static_cast<int>(round_up(ceil_div(gemm.n, ceil_div(gemm.n, widest)), larger(width_grain(gemm), panel_width)));
+    if (!config.runs(plan)) continue;
+    for (const auto& [m, n] : {std::pair{1, 1}, {2, 1}, {1, 2}}) {
+      plan.cluster_m = m;
+      plan.cluster_n = n;
+      if (n == 1 || gemm.n > plan.tile_n) offer(plan);
+    }
   }
 }
 

@@ -20,9 +20,9 @@ class hopper_cost {
         waves_(ceil_div(work_.tiles, work_.wave_size)),
         busy_share_(real(work_.tiles * work_.cluster_size) / real(waves_ * device.multiprocessors)),
         a_(traffic_of(gemm.a, plan.repacks_a, gemm.m, plan.tile_m, plan.cluster_n, work_.columns,
-                      work_.neighbourhood(work_.band_height).second)),
+                      work_.neighbours(work_.band_height).second)),
         b_(traffic_of(gemm.b, plan.repacks_b, gemm.n, plan.tile_n, plan.cluster_m, work_.rows,
-                      work_.neighbourhood(work_.band_height).first)),
+                      work_.neighbours(work_.band_height).first)),
         memory_(work_.plan_memory(config, a_.tile, hopper::b_extent(gemm, plan.tile_n))) {}
 
   [[nodiscard]] double total() const {
@@ -69,8 +69,8 @@ class hopper_cost {
     const double out_of_step =
         plan_.cluster_split > 1 ? rate::unmerged_in_cluster + rate::unmerged_by_split * real(work_.steps) : 0;
     const double meeting = (1 - rate::unmerged_from_l2) / (1 + out_of_step);
-    // Blocks keep their places only in a single wave, and not behind a kernel that they overlap.
-    const double placed = waves_ == 1 ? rate::placed_share : rate::placed_share_in_waves;
+    // Blocks keep their neighbours only in a single wave, and not behind a kernel that they overlap.
+    const double placed = work_.cluster_size > 1 ? 0 : waves_ == 1 ? rate::placed_share : rate::placed_share_in_waves;
     const double merged = multicast > 1 ? 0 : meeting * (1 - placed / in_gpc - (1 - placed) / real(readers));
     const double lines_in_one = is_k_major ? 1 : larger(hopper::panel_width / real(side), 1.0);
     const double in_parts = is_k_major ? rate::read_in_parts * (plan_.cluster_split - 1) : 0;
@@ -104,14 +104,14 @@ class hopper_cost {
   [[nodiscard]] bool has_multicast() const { return plan_.cluster_m * plan_.cluster_n > 1; }
 
   [[nodiscard]] double of_launch() const {
-    const bool leaves_room = work_.has_two_blocks_per_sm || ceil_div(work_.tiles, waves_) < work_.wave_size;
     return rate::launch + rate::contended_start * larger(a_.contenders, b_.contenders) +
            (has_multicast() ? rate::launch_with_multicast : 0) +
            rate::launch_of_cluster_block * (work_.cluster_size - 1) +
            (work_.has_two_blocks_per_sm ? rate::launch_of_two_blocks : 0) +
            (config_.consumer_groups() > 1 ? rate::launch_of_more_groups : 0) +
            (config_.borrows_registers() ? rate::launch_of_large_config : 0) +
-           (leaves_room ? 0 : rate::launch_without_prefetch_blocks);
+           (work_.has_prefetch_blocks ? 0 : rate::launch_without_prefetch_blocks) +
+           (work_.overlaps_next ? 0 : rate::launch_without_overlap);
   }
 
   [[nodiscard]] double of_loading_step() const {
@@ -174,6 +174,10 @@ class hopper_cost {
 
   [[nodiscard]] double of_tile() const {
     const double past_k = real(work_.steps) - real(gemm_.k * gemm_.input_bytes()) / hopper::swizzle_row_bytes;
+    if (plan_.ping_pong) {
+      const double storing = (rate::ping_pong_result + (gemm_.reads_c ? rate::ping_pong_read_result : 0)) * results();
+      return overlapped(real(work_.steps) * of_step() * rate::ping_pong_step + rate::ping_pong_tile, storing);
+    }
     const double set_up = (config_.borrows_registers() ? rate::large_tile : rate::tile) +
                           (config_.is_wide() && config_.is_scaled ? rate::handed_over_result * results() : 0);
     const double summing = real(ceil_div(work_.steps, work_.parts)) * of_step() +
@@ -191,7 +195,7 @@ class hopper_cost {
 
   /// For each tile, a warp waits for the pieces of C that it could not load during the steps, one after another.
   [[nodiscard]] double of_waiting_for_c() const {
-    if (!gemm_.reads_c || plan_.scratch_split > 1) return 0;
+    if (!gemm_.reads_c || plan_.scratch_split > 1 || plan_.ping_pong) return 0;
     const double boxes = real(row_bytes()) / hopper::swizzle_row_bytes;
     const bool is_boxed = work_.reads_boxes && (!gemm_.has_epilogue || row_bytes() % hopper::swizzle_row_bytes == 0);
     if (!is_boxed) return 2 * boxes / plan_.cluster_split * rate::load_latency;
@@ -201,6 +205,8 @@ class hopper_cost {
 
   [[nodiscard]] double of_ending() const {
     const int parts = plan_.cluster_split;
+    if (plan_.ping_pong)
+      return (rate::last_ping_pong_result + (gemm_.reads_c ? rate::ping_pong_read_result : 0)) * results();
     if (parts == 1) return (plan_.scratch_split > 1 ? rate::last_partial_sum : rate::last_result) * results();
     const double sums =
         round_up(a_.tile.extent, hopper::warp_tile_rows) * round_up(b_.tile.extent, hopper::subtile_columns);

@@ -47,7 +47,7 @@ struct gemm_kernels {
   /// Null if no config of the Hopper kernel runs the plan's tile.
   [[nodiscard]] const hopper::tile_config* find_hopper(const gemm_plan& plan) const {
     for (const hopper::tile_config& config : hopper) {
-      if (config.runs(plan.tile_m, plan.tile_n)) return &config;
+      if (config.runs(plan)) return &config;
     }
     return nullptr;
   }

@@ -36,6 +36,8 @@ struct gemm_plan {
   int cluster_split = 1;
   /// Parts of K that are summed through scratch, by a second kernel.
   int scratch_split = 1;
+  /// The Hopper kernel's two warpgroups take whole tiles in turn, so that one stores while the other multiplies.
+  bool ping_pong = false;
 
   // What follows from the choices above for the call at hand. Forcing a plan ignores these.
 
@@ -53,13 +55,15 @@ struct gemm_plan {
 inline bool operator==(const gemm_plan& left, const gemm_plan& right) {
   return left.kernel == right.kernel && left.tile_m == right.tile_m && left.tile_n == right.tile_n &&
          left.cluster_m == right.cluster_m && left.cluster_n == right.cluster_n &&
-         left.cluster_split == right.cluster_split && left.scratch_split == right.scratch_split;
+         left.cluster_split == right.cluster_split && left.scratch_split == right.scratch_split &&
+         left.ping_pong == right.ping_pong;
 }
 inline bool operator!=(const gemm_plan& left, const gemm_plan& right) { return !(left == right); }
 
 inline std::string to_string(const gemm_plan& plan) {
   using detail::join;
   std::string text = join(name_of(plan.kernel), " ", plan.tile_m, "x", plan.tile_n);
+  if (plan.ping_pong) text += " ping-pong";
   if (plan.cluster_m != 1 || plan.cluster_n != 1) text += join(", cluster ", plan.cluster_m, "x", plan.cluster_n);
   if (plan.cluster_split != 1) text += join(", split-K ", plan.cluster_split, " in a cluster");
   if (plan.scratch_split != 1) text += join(", split-K ", plan.scratch_split, " in scratch");

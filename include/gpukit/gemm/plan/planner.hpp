@@ -92,7 +92,7 @@ class planner {
     }
     if (kernels_.has_skinny) skinny::offer_plans(gemm_, device_, offer);
     for (const hopper::tile_config config : kernels_.hopper) {
-      if (hopper_objection({gemm_kernel::hopper, config.m, config.max_n}) != nullptr) return;
+      if (hopper_objection(config.widest_plan()) != nullptr) continue;
       if (gemm_.is_grouped()) {
         hopper::offer_for_groups(gemm_, config, offer);
       } else {
@@ -144,6 +144,7 @@ class planner {
          {plan.tile_m, plan.tile_n, plan.cluster_m, plan.cluster_n, plan.cluster_split, plan.scratch_split}) {
       if (count < 1 || count > 1 << 16) return "a side or a split is less than 1 or more than 65536";
     }
+    if (plan.ping_pong && plan.kernel != gemm_kernel::hopper) return "only the Hopper kernel has ping-pong";
     if (plan.kernel == gemm_kernel::skinny) {
       return kernels_.has_skinny
                  ? skinny::objection(gemm_, device_, plan)
@@ -186,6 +187,12 @@ class planner {
     if (larger(larger(gemm_.m, gemm_.n), gemm_.k) > longest_side) return "TMA's limit for a side is just under 2^31";
     if (plan.tile_m % hopper::tile_grain != 0 || plan.tile_n % hopper::tile_grain != 0)
       return "a tile's sides are multiples of 16";
+    if (plan.ping_pong) {
+      if (plan.tile_n % hopper::width_grain(gemm_, true) != 0) return "a ping-pong tile's width is a multiple of 32";
+      if (plan.cluster_split != 1 || plan.scratch_split != 1) return "ping-pong does not split K";
+      if (gemm_.c_alignment < 16 || gemm_.n * gemm_.output_bytes() % 16 != 0)
+        return "ping-pong needs rows of C and D that are multiples of 16 bytes, and aligned to them";
+    }
     if (plan.tile_n % hopper::width_grain(gemm_) != 0) {
       return gemm_.is_scaled() ? "a gated B with scales needs a width that is a multiple of 32"
                                : "a gated B that is row-major needs a width of 128 or 256";

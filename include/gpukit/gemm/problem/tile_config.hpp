@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <gpukit/element/traits.hpp>
+#include <gpukit/gemm/plan/plan.hpp>
 #include <gpukit/tile/gather.hpp>
 #include <gpukit/tile/hopper/geometry.hpp>
 
@@ -20,10 +21,9 @@ inline constexpr int panel_bytes = panel_width * swizzle_row_bytes;
 inline constexpr int tile_grain = 16;
 
 /// A kernel holds a loop for each multiple of this as the width of its wgmma. One that serves every layout holds four
-/// of each, so to compile sooner it has fewer, and some of its tiles multiply 16 columns that are not stored.
-GPUKIT_HOST_DEVICE constexpr int product_grain(bool serves_every_layout) {
-  return serves_every_layout ? 2 * tile_grain : tile_grain;
-}
+/// of each, so to compile sooner it has fewer, and some of its tiles multiply 16 columns that are not stored. A
+/// ping-pong config has as few.
+GPUKIT_HOST_DEVICE constexpr int product_grain(bool has_few) { return has_few ? 2 * tile_grain : tile_grain; }
 
 /// An epilogue takes far longer to compile than the main loop, so one kernel with an epilogue serves every layout.
 constexpr bool serves_every_layout(bool has_epilogue, int products, int input_bytes) {
@@ -50,9 +50,16 @@ struct tile_config {
   bool is_scaled = false;
   /// For an A with gathered rows.
   bool gathers = false;
+  /// The two warpgroups take whole tiles in turn.
+  bool is_ping_pong = false;
 
-  [[nodiscard]] constexpr bool runs(int rows, int columns) const {
-    return round_up(rows, group_rows) == m && min_n <= columns && columns <= max_n;
+  [[nodiscard]] constexpr gemm_plan widest_plan() const {
+    return {gemm_kernel::hopper, m, max_n, 1, 1, 1, 1, is_ping_pong};
+  }
+
+  [[nodiscard]] constexpr bool runs(const gemm_plan& plan) const {
+    return round_up(plan.tile_m, group_rows) == m && min_n <= plan.tile_n && plan.tile_n <= max_n &&
+           plan.ping_pong == is_ping_pong;
   }
 
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int consumer_groups() const { return m / group_rows; }
@@ -60,7 +67,7 @@ struct tile_config {
 
   /// Only of these tiles does TMA store the results while the next is summed. Smaller ones gain nothing, since their
   /// loads set the pace and go on meanwhile, and the code for it would slow their start.
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool is_wide() const { return m == 128 && max_n > 128; }
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool is_wide() const { return m == 128 && max_n > 128 && !is_ping_pong; }
   /// Whether those results wait in registers. Larger tiles have none to spare, and nor have scaled ones.
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool holds_results() const { return is_wide() && !is_scaled; }
   /// Whether they wait in shared memory for a store warp. A gate or gathered rows leave no warp for that.
@@ -76,6 +83,9 @@ struct tile_config {
   /// Whether the consumers need registers from the producer, which must then be a whole warpgroup.
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool borrows_registers() const { return m * max_n > 128 * 128; }
 
+  /// Small tiles are for short calls, which the code for drawing them from a counter would slow.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool may_draw_tiles() const { return borrows_registers(); }
+
   /// One producer loads A, one the B of each product, and one the scales.
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int producers(int products) const {
     return gathers ? gathering_warps : 1 + products + int{is_scaled};
@@ -87,23 +97,34 @@ struct tile_config {
 
 /// Each config costs every user compile time, so the rarer input types and gates get fewer. Without setmaxnreg, the
 /// configs that borrow registers would spill.
-template <class Input, bool IsGated = false, bool IsScaled = false, bool HasSetmaxnreg = has_setmaxnreg>
+template <class Input, bool IsGated = false, bool IsScaled = false, bool HasSetmaxnreg = has_setmaxnreg,
+          bool HasPingPong = true>
 constexpr auto tile_configs() {
+  constexpr tile_config short_tile{64, 32, 128, IsScaled};
+  constexpr tile_config square_tile{128, 32, 128, IsScaled};
+  constexpr tile_config wide_tile{128, 144, 256, IsScaled};
+  constexpr tile_config tall_tile{192, 112, IsScaled ? 128 : 192, IsScaled};
   if constexpr (!HasSetmaxnreg) {
-    return std::array<tile_config, 2>{{{64, 32, 128, IsScaled}, {128, 32, 128, IsScaled}}};
-  } else if constexpr (is_16_bit_float<Input> && !IsGated) {
-    return std::array<tile_config, 4>{{{64, 32, 128}, {128, 32, 128}, {128, 144, 256}, {192, 112, 192}}};
+    return std::array{short_tile, square_tile};
+  } else if constexpr (IsGated || !(is_16_bit_float<Input> || is_float8<Input>)) {
+    return std::array{short_tile, square_tile, wide_tile};
+  } else if constexpr (HasPingPong && !IsScaled) {
+    return std::array{short_tile, square_tile, wide_tile, tall_tile, tile_config{128, 128, 192, false, false, true}};
   } else {
-    return std::array<tile_config, 3>{{{64, 32, 128, IsScaled}, {128, 32, 128, IsScaled}, {128, 144, 256, IsScaled}}};
+    return std::array{short_tile, square_tile, wide_tile, tall_tile};
   }
 }
 
-/// Gathered rows and groups along K get the configs of a gate.
+/// Gathered rows and groups along K get the configs of a gate. Ping-pong leaves an epilogue too few registers, and
+/// stores only rows.
 template <class Problem, bool HasSetmaxnreg = has_setmaxnreg>
 constexpr auto configs_for() {
   using routing = typename Problem::routing_type;
-  constexpr bool has_fewer = Problem::is_gated || routing::gathers_rows_of_a || routing::grouped_along == gemm_side::k;
-  auto configs = tile_configs<typename Problem::input, has_fewer, Problem::is_scaled, HasSetmaxnreg>();
+  constexpr bool has_fewer = Problem::is_gated ||
+                             (routing::gathers_rows_of_a && (Problem::is_scaled || !routing::is_grouped)) ||
+                             routing::grouped_along == gemm_side::k;
+  auto configs = tile_configs<typename Problem::input, has_fewer, Problem::is_scaled, HasSetmaxnreg,
+                              !Problem::has_epilogue && Problem::is_row_major && !routing::is_routed>();
   for (tile_config& config : configs) config.gathers = routing::gathers_rows_of_a;
   return configs;
 }

@@ -3,6 +3,7 @@
 // Without one, each of n clusters takes every nth tile of the order.
 #pragma once
 
+#include <gpukit/arch/dependent_launch.hpp>
 #include <gpukit/gemm/scheduler/work_tile.hpp>
 #include <gpukit/tile/hopper/queue.hpp>
 #include <gpukit/tile/hopper/ring.hpp>
@@ -27,20 +28,22 @@ GPUKIT_DEVICE output_window window_at(const Arguments& given, int tile_row, int 
           {column - moved_column, smaller(static_cast<int>(given.result.n()) - moved_column, tiles.columns)}};
 }
 
-template <class Arguments>
+template <class Config>
 class dense_scheduler {
+  using arguments = typename Config::arguments;
+
  public:
   /// The first consumer warp calls this before the ring is set up.
-  GPUKIT_DEVICE static void set_up(const Arguments& given) {
-    if (given.grid.counter != nullptr) work_queue(block_memory::reserved_start()).set_up();
+  GPUKIT_DEVICE static void set_up(const arguments& given) {
+    if (draws(given)) work_queue(block_memory::reserved_start()).set_up();
   }
 
   /// In each block, the one thread that `leads` passes the drawn numbers on to the rest. It must be a producer.
   template <class Ring>
-  GPUKIT_DEVICE dense_scheduler(const Arguments& given, const Ring& /*ring*/, bool leads = false)
+  GPUKIT_DEVICE dense_scheduler(const arguments& given, const Ring& /*ring*/, bool leads = false)
       : given_(given),
         queue_(block_memory::reserved_start()),
-        leads_(leads),
+        leads_(leads && draws(given)),
         index_(find_first()),
         tile_(find_tile()) {}
 
@@ -54,6 +57,14 @@ class dense_scheduler {
   [[nodiscard]] GPUKIT_DEVICE bool has_tile() const { return has_tile_; }
   [[nodiscard]] GPUKIT_DEVICE work_tile tile() const { return tile_; }
 
+  /// A producer calls this before it loads a tile, which hides the latency of drawing the next. With one draw for each
+  /// tile, the last takes the counter back to 0.
+  GPUKIT_DEVICE void look_ahead() {
+    if (!leads_ || rank_in_cluster() != 0) return;
+    gpukit::pdl_wait<vendor::nvidia>();
+    drawn_ = atomicInc(given_.counter, given_.grid.end_tile - given_.grid.first_tile - 1);
+  }
+
   GPUKIT_DEVICE void advance() {
     advance([] {});
   }
@@ -62,25 +73,26 @@ class dense_scheduler {
   /// known.
   template <class Then>
   GPUKIT_DEVICE void advance(const Then& then) {
-    index_ = given_.grid.counter == nullptr ? index_ + given_.grid.clusters : draw();
+    index_ = draws(given_) ? take_drawn() : index_ + given_.grid.clusters;
     has_tile_ = index_ < given_.grid.end_tile;
     then();
     if (has_tile_) tile_ = find_tile();
   }
 
  private:
+  GPUKIT_DEVICE static bool draws(const arguments& given) {
+    return Config::tile().may_draw_tiles() && given.grid.draws_tiles;
+  }
+
   [[nodiscard]] GPUKIT_DEVICE int find_first() const {
     const grid_shape& grid = given_.grid;
-    if (grid.is_placed) return given_.places.tile_of(blockIdx.x);
     return grid.first_tile + given_.cluster.size.divide(static_cast<int>(blockIdx.x) - grid.prefetch_blocks).quotient;
   }
 
-  /// There is one draw after each tile, so the last of them takes the counter back to 0.
-  GPUKIT_DEVICE int draw() {
+  GPUKIT_DEVICE int take_drawn() {
     const grid_shape& grid = given_.grid;
     if (leads_ && rank_in_cluster() == 0) {
-      const unsigned drawn = atomicInc(grid.counter, grid.end_tile - grid.first_tile - 1);
-      queue_.write({drawn, 0, 0, 0}, given_.cluster.size.value() > 1);
+      queue_.write({drawn_, 0, 0, 0}, given_.cluster.size.value() > 1);
     } else if (leads_) {
       queue_.expect();
     }
@@ -97,12 +109,13 @@ class dense_scheduler {
     window.outer_batch = batch.quotient;
     return {window, found.split, tiles.steps[found.split * given_.cluster.parts.value() + place.part()],
             index_ < given_.grid.first_tile + given_.grid.clusters,
-            given_.grid.counter == nullptr && index_ + given_.grid.clusters >= given_.grid.end_tile};
+            !draws(given_) && index_ + given_.grid.clusters >= given_.grid.end_tile};
   }
 
-  const Arguments& given_;
+  const arguments& given_;
   work_queue queue_;
   bool leads_;
+  unsigned drawn_ = 0;
   int index_;
   work_tile tile_;
   bool has_tile_ = true;

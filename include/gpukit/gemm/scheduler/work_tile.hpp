@@ -27,18 +27,18 @@ struct tiling {
 struct grid_shape {
   /// The grid's first blocks only prefetch the first K tiles into L2, on SMs that the others leave idle. When the prior
   /// kernel leaves SMs idle too, PDL starts these blocks while it still runs.
-  int prefetch_blocks;
+  int prefetch_blocks = 0;
   /// The clusters that compute tiles.
-  int clusters;
+  int clusters = 0;
   /// No SM is idle, so the consumer warps prefetch the first K tiles into L2.
-  bool consumers_prefetch;
+  bool consumers_prefetch = false;
+  /// Whether the next kernel may start before this one has ended.
+  bool overlaps_next = true;
+  /// Whether the clusters draw their later tiles from a counter. They then have up to two blocks, and do not split K.
+  bool draws_tiles = false;
   /// The part of the tile order that this launch computes.
-  int first_tile;
-  int end_tile;
-  /// Whether the first tiles come from a `placement`.
-  bool is_placed = false;
-  /// If not null, the later tiles are drawn from it. The clusters then have up to two blocks, and do not split K.
-  unsigned* counter = nullptr;
+  int first_tile = 0;
+  int end_tile = 0;
 };
 
 /// One tile of D, whose window is what lies in D and in no other tile, and the part of K to sum for it.

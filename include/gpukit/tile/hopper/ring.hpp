@@ -123,8 +123,10 @@ template <class Roles>
 class consumer {
  public:
   /// Comes first, and returns when the block's own barriers are ready. A warp can only set up one barrier at a time, so
-  /// the warps share the work. A stage is empty once every block that this one multicasts to has released it.
-  GPUKIT_DEVICE static void set_up(const block_memory& memory, const cluster_shape& cluster, unsigned warp) {
+  /// the warps share the work. A stage is empty once every block that this one multicasts to has released it, in each
+  /// of the `readers` warps that read it.
+  GPUKIT_DEVICE static void set_up(const block_memory& memory, const cluster_shape& cluster, unsigned warp,
+                                   int readers = Roles::consumer_warps) {
     constexpr int warps = Roles::consumer_warps;
     if (ptx::elect_one()) {
       GPUKIT_UNROLL
@@ -133,7 +135,7 @@ class consumer {
         const ptx::shared_address full = memory.full(first + warp);
         ptx::mbarrier_init(full, Roles::producer_warps);
         ptx::mbarrier_init(full + block_memory::full_to_empty,
-                           warps * (cluster.along_m.count + cluster.along_n.count - 1));
+                           readers * (cluster.along_m.count + cluster.along_n.count - 1));
       }
       if (warp == warps - 1) ptx::mbarrier_init(memory.sums_arrived(), 1);
       ptx::fence_mbarrier_init();
@@ -179,6 +181,12 @@ class consumer {
     next_ = wraps ? first_ : place{next_.full + ptx::mbarrier_bytes, stage + stride_};
     parity_ ^= int{wraps};
     return stage;
+  }
+
+  /// Passes over stages that are for other warps. Before its next wait, the warp must know that they have been filled.
+  GPUKIT_DEVICE void skip(int stages) {
+    GPUKIT_NO_UNROLL
+    for (; stages > 0; --stages) take_next();
   }
 
   /// The last stage that `next` gave.

@@ -8,8 +8,9 @@ namespace gpukit::tile::hopper {
 
 /// The warps of a block whose consumers share `Rows` rows. A kernel that borrows registers needs the launch bounds
 /// (threads, 1). The producers with a bit in `WholeWarps` keep all their threads. A store warp runs as one more
-/// producer, but fills no stage.
-template <int Rows, int Producers, bool BorrowsRegisters, unsigned WholeWarps = 0, bool HasStoreWarp = false>
+/// producer, but fills no stage. Busy producers, such as those that copy rows themselves, keep more registers.
+template <int Rows, int Producers, bool BorrowsRegisters, unsigned WholeWarps = 0, bool HasStoreWarp = false,
+          bool HasBusyProducers = WholeWarps == 0xf>
 struct roles {
   static constexpr int consumer_groups = Rows / group_rows;
   static constexpr int consumer_warps = Rows / warp_tile_rows;
@@ -25,9 +26,8 @@ struct roles {
   /// threads exit unless it is a whole one.
   template <class Consume, class Produce>
   GPUKIT_DEVICE static void run(unsigned warp, const Consume& consume, const Produce& produce) {
-    constexpr bool all_copy = WholeWarps == 0xf;  // they need registers for addresses
-    constexpr int consumer_registers = consumer_groups == 3 ? 160 : all_copy ? 232 : 240;
-    constexpr int producer_registers = consumer_groups == 3 ? 32 : all_copy ? 40 : 24;
+    constexpr int consumer_registers = (consumer_groups == 3 ? 160 : 240) - (HasBusyProducers ? 8 : 0);
+    constexpr int producer_registers = (consumer_groups == 3 ? 32 : 24) + (HasBusyProducers ? 8 * consumer_groups : 0);
     constexpr int launched_registers = 65536 / threads / 8 * 8;
     static_assert(!BorrowsRegisters || producer_registers + consumer_groups * consumer_registers <=
                                            (consumer_groups + 1) * launched_registers,

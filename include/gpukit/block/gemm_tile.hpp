@@ -202,16 +202,23 @@ class gemm_tile : detail::warp_rule<Vendor> {
     return slice;
   }
 
-  template <class Slice>
-  GPUKIT_DEVICE void add(const Slice& slice) {
+  /// Calls `between(turn)` after each atom.
+  template <class Slice, class Between>
+  GPUKIT_DEVICE void add(const Slice& slice, const Between& between) {
     GPUKIT_UNROLL
     for (int i = 0; i < atoms_down; ++i) {
       GPUKIT_UNROLL
       for (int turn = 0; turn < atoms_across; ++turn) {
         const int j = i % 2 == 0 ? turn : atoms_across - 1 - turn;  // a zigzag reuses the last fragment
         Atom::multiply_add(sums_[i][j], slice.a[i], slice.b[j]);
+        between(i * atoms_across + turn);
       }
     }
+  }
+
+  template <class Slice>
+  GPUKIT_DEVICE void add(const Slice& slice) {
+    add(slice, [](int /*turn*/) {});
   }
 
   template <bool HasHalves, class A, layout LayoutA, class B, layout LayoutB, int Stages, class OfA = detail::no_gather,
@@ -232,7 +239,13 @@ class gemm_tile : detail::warp_rule<Vendor> {
     // The first loop has no branches, so its loads mingle with the arithmetic.
     int step = 0;
     GPUKIT_NO_UNROLL
-    for (const int end = feed.whole_steps(); step < end; ++step) run_step<true>(feed, step, slice);
+    for (const int end = feed.whole_steps(); step < end; ++step) {
+      if constexpr (is_asynchronous && K > Atom::k && atoms_down * atoms_across > atoms_down + atoms_across) {
+        run_interleaved_step(feed, step, slice);
+      } else {
+        run_step<true>(feed, step, slice);
+      }
+    }
     GPUKIT_NO_UNROLL
     for (; step < feed.steps(); ++step) run_step<false>(feed, step, slice);
     __syncthreads();
@@ -247,6 +260,32 @@ class gemm_tile : detail::warp_rule<Vendor> {
       if (depth == K) feed.template end_step<Whole>(step);
       const Slice next = load_slice(feed.a(), feed.b(), depth % K);
       add(slice);
+      slice = next;
+    }
+  }
+
+  /// The same for a whole step, with one load or copy after each atom. In a bunch they would hold the warp up, and with
+  /// it the tensor cores.
+  template <class Feed, class Slice>
+  GPUKIT_DEVICE void run_interleaved_step(Feed& feed, int step, Slice& slice) {
+    constexpr int slices = K / Atom::k;
+    constexpr int loads = atoms_down + atoms_across;
+    constexpr int copies = atoms_down * atoms_across - loads;
+    GPUKIT_UNROLL
+    for (int number = 0; number < slices; ++number) {
+      const bool is_last = number == slices - 1;
+      if (is_last) feed.template end_step<true>(step);
+      const int depth = is_last ? 0 : (number + 1) * Atom::k;
+      Slice next;
+      add(slice, [&](int turn) {
+        if (turn < atoms_across) {
+          next.b[turn] = Atom::load_b(feed.b(), first_warp_column() + turn * Atom::n, depth, lane());
+        } else if (const int i = turn - atoms_across; i < atoms_down) {
+          next.a[i] = Atom::load_a(feed.a(), first_warp_row() + i * Atom::m, depth, lane());
+        } else if (!is_last) {
+          feed.begin_part(number * copies + turn - loads, (slices - 1) * copies);
+        }
+      });
       slice = next;
     }
   }

@@ -50,6 +50,23 @@ class tile_feed {
     }
   }
 
+  /// The asynchronous `begin_step` of a whole tile, in parts that can stand between the arithmetic: call this for each
+  /// `part` in turn.
+  GPUKIT_DEVICE void begin_part(int part, int parts) {
+    constexpr int of_a = LoaderA::count_passes();
+    constexpr int passes = of_a + LoaderB::count_passes();
+    GPUKIT_UNROLL
+    for (int pass = 0; pass < passes; ++pass) {
+      if (pass * parts / passes != part) continue;
+      pass < of_a ? a_.start_pass(a_stages_[filling_], pass) : b_.start_pass(b_stages_[filling_], pass - of_a);
+    }
+    if (part < parts - 1) return;
+    a_.advance();
+    b_.advance();
+    filling_ = after(filling_);
+    detail::commit_async_copies<vendor>();
+  }
+
   /// Gives up this step's tiles, and waits for those of the next.
   template <bool Whole>
   GPUKIT_DEVICE void end_step([[maybe_unused]] int step) {

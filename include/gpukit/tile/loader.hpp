@@ -68,6 +68,23 @@ class tile_loader {
     } else {
       copy_elements(to, depth);
     }
+    advance();
+  }
+
+  GPUKIT_DEVICE static constexpr int count_passes() { return passes; }
+
+  /// An asynchronous `copy` of a whole tile, in parts: this for each pass, and then `advance`.
+  template <class Tile>
+  GPUKIT_DEVICE void start_pass(Tile& to, int pass) {
+    in_pass_ = pass == 0 ? next_ : in_pass_ + lines_per_pass * pitch_;
+    if (!takes_part(pass)) return;
+    // Every eighth line is laid out alike.
+    const int lines_on = pass * lines_per_pass;
+    detail::start_async_copy<Vendor, sizeof(chunk_type)>(
+        place(to, line_ + lines_on % 8) + lines_on / 8 * 8 * Tile::pitch, locate(in_pass_, pass));
+  }
+
+  GPUKIT_DEVICE void advance() {
     if constexpr (Gather::side == gemm_side::k) {
       gathered_ = gathered_.from(0, Depth);
     } else {
@@ -202,6 +219,7 @@ class tile_loader {
   bool is_holding_ = false;
   std::int64_t pitch_;
   const Input* next_;
+  const Input* in_pass_ = nullptr;
   Gather gathered_;
   std::int64_t to_second_half_ = 0;
   chunk_type held_[Asynchronous ? 1 : passes]{};

@@ -36,8 +36,9 @@ struct operand_view {
   static constexpr bool is_k_major = KMajor;
   static constexpr int pitch = Storage::pitch;
 
-  [[nodiscard]] GPUKIT_DEVICE const typename Storage::value_type* at(int outer, int k) const {
-    return KMajor ? stored.at(outer, k) : stored.at(k, outer);
+  [[nodiscard]] GPUKIT_DEVICE const typename Storage::value_type* at(int outer, int k, int more_outer = 0,
+                                                                     int more_k = 0) const {
+    return KMajor ? stored.at(outer + more_outer, k + more_k) : stored.at(k + more_k, outer + more_outer);
   }
 
   const Storage& stored;

@@ -58,14 +58,13 @@ struct mma_sync_atom {
 
   template <class Tile>
   GPUKIT_DEVICE static fragment load_a(const Tile& tile, int row, int depth, int lane) {
-    return load(tile, lane, [=](int piece) { return corner{row + piece % 2 * 8, depth + piece / 2 * piece_depth}; });
+    return load(tile, {row, depth}, lane, [](int piece) { return corner{piece % 2 * 8, piece / 2 * piece_depth}; });
   }
 
   template <class Tile>
   GPUKIT_DEVICE static fragment load_b(const Tile& tile, int column, int depth, int lane) {
-    return load(tile, lane, [=](int piece) {
-      return corner{column + piece / pieces_deep * 8, depth + piece % pieces_deep * piece_depth};
-    });
+    return load(tile, {column, depth}, lane,
+                [](int piece) { return corner{piece / pieces_deep * 8, piece % pieces_deep * piece_depth}; });
   }
 
   GPUKIT_DEVICE static void multiply_add(sums& c, const fragment& a, const fragment& b) {
@@ -88,18 +87,20 @@ struct mma_sync_atom {
   };
 
   template <class Tile, class CornerOf>
-  GPUKIT_DEVICE static fragment load(const Tile& tile, int lane, const CornerOf& corner_of) {
+  GPUKIT_DEVICE static fragment load(const Tile& tile, corner first, int lane, const CornerOf& corner_of) {
     fragment loaded{};
     if constexpr (fits_ldmatrix<Tile::is_k_major>) {
       const corner piece = corner_of(lane / 8);
-      const Input* const line = Tile::is_k_major ? tile.at(piece.outer + lane % 8, piece.depth)
-                                                 : tile.at(piece.outer, piece.depth + lane % 8);
+      const Input* const line = Tile::is_k_major
+                                    ? tile.at(piece.outer + lane % 8, piece.depth, first.outer, first.depth)
+                                    : tile.at(piece.outer, piece.depth + lane % 8, first.outer, first.depth);
       detail::ldmatrix<!Tile::is_k_major>(loaded.words, line);
     } else {
       GPUKIT_UNROLL
       for (int index = 0; index < pieces; ++index) {
         const corner piece = corner_of(index);
-        loaded.words[index] = gather(tile, piece.outer + lane / 4, piece.depth + lane % 4 * per_word);
+        loaded.words[index] =
+            gather(tile, first.outer + piece.outer + lane / 4, first.depth + piece.depth + lane % 4 * per_word);
       }
     }
     if constexpr (std::is_same_v<Input, float>) {

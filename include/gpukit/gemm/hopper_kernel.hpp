@@ -178,7 +178,7 @@ template <class Config>
 GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_memory& memory, unsigned warp) {
   using roles = typename Config::roles;
   constexpr bool is_ping_pong = Config::tile().is_ping_pong;
-  if (warp == 0) scheduler_for<Config>::set_up(given);
+  if (warp == roles::consumer_warps - 2) scheduler_for<Config>::set_up(given);  // it has the fewest other barriers
   consumer<roles>::set_up(memory, given.cluster, warp, is_ping_pong ? int{warps_per_group} : roles::consumer_warps);
   if (!Config::routing::is_routed && given.grid.consumers_prefetch) {
     hopper::prefetch_first_tiles<Config>(given.range, given.tiles.steps, roles::consumer_warps * warp_size, gridDim.x);

@@ -23,7 +23,8 @@ GPUKIT_DEVICE bool is_whole_box(const work_tile& tile, int first_row, int index)
   return tile.rows.has_all(first_row, warp_tile_rows) && tile.columns.has_all(index * Writer::columns, Writer::columns);
 }
 
-/// Puts boxes `first` to `end` into the warp's buffers. The usual case has four buffers, and straight code.
+/// Puts boxes `first` to `end` into the warp's buffers. The usual case has a buffer for each of up to four boxes, and
+/// straight code.
 template <class Config>
 GPUKIT_DEVICE void stage_round(const typename Config::arguments& given, box_finisher<Config>& finisher,
                                const typename Config::sum* sums, const work_tile& tile, int first_row, int first,
@@ -35,6 +36,7 @@ GPUKIT_DEVICE void stage_round(const typename Config::arguments& given, box_fini
       GPUKIT_UNROLL
       for (int buffer = 0; buffer < 4; ++buffer) {
         const int index = decltype(constant)::value + buffer;
+        if (buffer == 3 && given.memory.buffers == 3) break;
         finisher.choose_buffer(buffer);
         finisher.template stage_sums<beta_is::zero, 1, true>(index, sums + index * sums_per_box, nullptr);
       }

@@ -63,7 +63,11 @@ class candidates {
       if (plan.tile_n > config.max_n || (offered & bit) != 0) return;
       offered |= bit;
       const std::int64_t tiles = rows * ceil_div(columns, plan.tile_n);
-      if (!plan.ping_pong || tiles > wave_size) offer_variants(plan, wave_size, tiles);
+      if (!plan.ping_pong) {
+        offer_variants(plan, wave_size, tiles);
+      } else if (tiles > wave_size) {  // else one warpgroup would have nothing to do
+        offer_(plan);
+      }
     };
     for (int more = 0; more < (plan.cluster_split > 1 ? 1 : 3); ++more) {
       const std::int64_t width = ceil_div(columns, (fewest_waves + more) * wave_size / rows);

@@ -41,7 +41,8 @@ struct work_division {
         reads_boxes(gemm.reads_c && parts == 1 && gemm.c_alignment >= 16),
         stores_in_background(parts == 1 && gemm.c_alignment >= 16 && tiles > wave_size),
         cluster_split_(plan.cluster_split),
-        products_(gemm.products) {
+        products_(gemm.products),
+        boxes_(ceil_div(plan.tile_n * gemm.output_bytes(), swizzle_row_bytes)) {
     // A lone warpgroup leaves its SM idle between tiles, which a second block makes up for. With many long
     // tiles there is little to make up, and twice as many streams slow device memory down. A kernel with a gate,
     // scales or routed rows has too many registers for a second block. Nor would a second block keep to a limit on SMs.
@@ -88,7 +89,7 @@ struct work_division {
             cluster_split_,
             shared_bytes() - reserved_bytes,
             reads_boxes,
-            stores_in_background && config.has_store_warp(products_)};
+            stores_in_background && config.has_store_warp(products_) ? boxes_ : 0};
   }
 
   int cluster_size;
@@ -137,6 +138,7 @@ struct work_division {
 
   int cluster_split_;
   int products_;
+  int boxes_;
 };
 
 }  // namespace gpukit::detail::hopper

@@ -68,10 +68,14 @@ class hopper_cost {
     // Plain requests for one line that meet on their way to L2 are merged. Clusters that split K soon fall out of step.
     const double out_of_step =
         plan_.cluster_split > 1 ? rate::unmerged_in_cluster + rate::unmerged_by_split * real(work_.steps) : 0;
-    const double meeting = (1 - rate::unmerged_from_l2) / (1 + out_of_step);
-    // Blocks keep their neighbours only in a single wave, and not behind a kernel that they overlap.
-    const double placed = work_.cluster_size > 1 ? 0 : waves_ == 1 ? rate::placed_share : rate::placed_share_in_waves;
-    const double merged = multicast > 1 ? 0 : meeting * (1 - placed / in_gpc - (1 - placed) / real(readers));
+    const double meeting = (1 - rate::unmerged_from_l2) / (1 + out_of_step) * (1 - 1 / real(readers));
+    // Plain blocks keep their neighbours in a single wave, unless they overlap the kernel before.
+    const double placed = work_.cluster_size > 1 ? 0
+                          : waves_ > 1           ? rate::placed_in_waves
+                          : work_.overlaps_next  ? rate::placed_with_overlap
+                                                 : rate::placed_without_overlap;
+    const double merged =
+        multicast > 1 ? 0 : (1 - placed) * meeting + placed * (1 - rate::unmerged_in_gpc) * (1 - 1 / in_gpc);
     const double lines_in_one = is_k_major ? 1 : larger(hopper::panel_width / real(side), 1.0);
     const double in_parts = is_k_major ? rate::read_in_parts * (plan_.cluster_split - 1) : 0;
     const double twice = is_k_major || readers > 1
@@ -107,9 +111,11 @@ class hopper_cost {
     return rate::launch + rate::contended_start * larger(a_.contenders, b_.contenders) +
            (has_multicast() ? rate::launch_with_multicast : 0) +
            rate::launch_of_cluster_block * (work_.cluster_size - 1) +
+           (work_.cluster_size > 6 ? rate::launch_of_largest_clusters : 0) +
            (work_.has_two_blocks_per_sm ? rate::launch_of_two_blocks : 0) +
            (config_.consumer_groups() > 1 ? rate::launch_of_more_groups : 0) +
            (config_.borrows_registers() ? rate::launch_of_large_config : 0) +
+           (config_.is_wide() && config_.is_scaled ? rate::launch_of_wide_scaled_config : 0) +
            (work_.has_prefetch_blocks ? 0 : rate::launch_without_prefetch_blocks) +
            (work_.overlaps_next ? 0 : rate::launch_without_overlap);
   }
@@ -117,7 +123,9 @@ class hopper_cost {
   [[nodiscard]] double of_loading_step() const {
     // SMs reach L2 through their GPC, and clusters fill some GPCs while they leave others empty.
     const double filled_share = real(work_.tiles) / real(waves_ * work_.wave_size);
-    const double latency = rate::load_latency + (has_multicast() ? rate::multicast_latency : 0);
+    const double first_read = larger(1 / real(work_.rows), 1 / real(work_.columns));
+    const double latency =
+        rate::load_latency + rate::memory_latency * first_read + (has_multicast() ? rate::multicast_latency : 0);
     return overlapped(rate::request * (a_.requests + b_.requests),
                       rate::arriving_line * (a_.tile.extent + b_.tile.extent),
                       rate::line_from_l2 * filled_share * (a_.from_l2 + b_.from_l2),
@@ -127,7 +135,8 @@ class hopper_cost {
 
   /// The clocks of a step in which a warpgroup gives the tensor cores nothing to do.
   [[nodiscard]] double of_promoting(int width) const {
-    return rate::promotion_clocks + rate::promoted_column_clocks * width * (config_.is_wide() ? 0.5 : 1);
+    return rate::promotion_clocks +
+           width * (config_.is_wide() ? rate::promoted_wide_column_clocks : rate::promoted_column_clocks);
   }
 
   /// A step takes as long as the tensor cores, its loads or the chip's power limit allow.
@@ -140,7 +149,8 @@ class hopper_cost {
     const double clocks =
         gemm_.promotes() ? well_overlapped(groups * own_clocks, own_clocks + of_promoting(width)) : groups * own_clocks;
     const double multiplying = clocks * (groups * blocks() > 1 ? rate::tensor_clock : rate::lone_group_clock);
-    const double at_full_clock = well_overlapped(multiplying, of_loading_step());
+    const double at_full_clock =
+        well_overlapped(multiplying, of_loading_step()) * (1 + rate::missing_row * real(config_.m - plan_.tile_m));
 
     // A warpgroup whose rows all belong to other tiles does not multiply.
     const std::int64_t working = gemm_.m / plan_.tile_m * groups + ceil_div(gemm_.m % plan_.tile_m, rows);
@@ -175,11 +185,14 @@ class hopper_cost {
   [[nodiscard]] double of_tile() const {
     const double past_k = real(work_.steps) - real(gemm_.k * gemm_.input_bytes()) / hopper::swizzle_row_bytes;
     if (plan_.ping_pong) {
-      const double storing = (rate::ping_pong_result + (gemm_.reads_c ? rate::ping_pong_read_result : 0)) * results();
+      const double storing = (rate::ping_pong_result + (gemm_.reads_c ? rate::ping_pong_read_result : 0) +
+                              rate::ping_pong_straddling_result * straddling(gemm_.c_alignment)) *
+                             results();
       return overlapped(real(work_.steps) * of_step() * rate::ping_pong_step + rate::ping_pong_tile, storing);
     }
     const double set_up = (config_.borrows_registers() ? rate::large_tile : rate::tile) +
-                          (config_.is_wide() && config_.is_scaled ? rate::handed_over_result * results() : 0);
+                          (config_.is_wide() && config_.is_scaled ? rate::handed_over_result * results() : 0) +
+                          (gemm_.reads_c ? rate::read_result * results() : 0);
     const double summing = real(ceil_div(work_.steps, work_.parts)) * of_step() +
                            (work_.has_two_blocks_per_sm ? rate::two_block_tile : set_up) +
                            past_k * rate::request_past_k * rate::request * (a_.requests + b_.requests);
@@ -207,10 +220,13 @@ class hopper_cost {
     const int parts = plan_.cluster_split;
     if (plan_.ping_pong)
       return (rate::last_ping_pong_result + (gemm_.reads_c ? rate::ping_pong_read_result : 0)) * results();
-    if (parts == 1) return (plan_.scratch_split > 1 ? rate::last_partial_sum : rate::last_result) * results();
+    if (parts == 1)
+      return (plan_.scratch_split > 1 ? rate::last_partial_sum : rate::last_result) * results() +
+             rate::last_column * b_.tile.extent;
     const double sums =
         round_up(a_.tile.extent, hopper::warp_tile_rows) * round_up(b_.tile.extent, hopper::subtile_columns);
-    return real(waves_) * (rate::exchange + (memory_.buffer_reuses_stages ? rate::late_cluster_barrier : 0) +
+    return real(waves_) * (rate::exchange + rate::exchange_pair * parts * parts +
+                           (memory_.buffer_reuses_stages ? rate::late_cluster_barrier : 0) +
                            sums * rate::sent_sum * (parts - 1) / parts);
   }
 

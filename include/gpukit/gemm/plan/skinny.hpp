@@ -90,7 +90,8 @@ inline double of_skinny(const gemm_description& gemm, const gemm_device& device,
   // Every tile loads all of the narrow operand, and waits for memory once in each round of its warps.
   const double loading = waves * steps * real(work.narrow_lines) * rate::skinny_narrow_line;
   const double waiting = waves * std::ceil(steps / (config.warps * config.steps)) * rate::skinny_round;
-  const double memory = real(work.wide_lines + work.narrow_lines) * steps * skinny::step_bytes * rate::skinny_byte;
+  const double memory = real(work.wide_lines + work.narrow_lines) * steps * skinny::step_bytes *
+                        (config.m > 8 ? rate::skinny_byte_of_tall_tile : rate::skinny_byte);
   return rate::skinny_launch + overlapped(memory, loading, waiting) +
          rate::skinny_result * real(work.narrow_lines) * config.max_n;
 }

@@ -161,7 +161,7 @@ struct operand_extent {
 /// blocks. Or there is a buffer for each warp's C if it `reads_boxes`, and then one or more for its results.
 struct shared_memory_plan : memory_plan {
   constexpr shared_memory_plan(tile_config config, operand_extent a, operand_extent b, int cluster_split,
-                               int total_bytes, bool reads_boxes = false, bool uses_store_warp = false)
+                               int total_bytes, bool reads_boxes = false, int boxes_for_store_warp = 0)
       : b_offset(config.scale_bytes() + a.stage_bytes()) {
     stage_bytes = b_offset + b.stage_bytes();
     const int usable_shared_bytes = total_bytes - barrier_area_bytes - tile_alignment;
@@ -182,7 +182,7 @@ struct shared_memory_plan : memory_plan {
       const auto stages_with = [&](int count) { return stages_beside((count + int{reads_boxes}) * slot); };
       if (config.holds_results() && stages_with(2) >= smaller(stages_with(1), 5)) buffers = 2;
       // Results that are not held must all find room at once, or the tensor cores wait for the stores.
-      if (uses_store_warp) buffers = reads_boxes ? 2 : 4;
+      if (boxes_for_store_warp > 0) buffers = reads_boxes ? 2 : smaller(boxes_for_store_warp, 4);
       buffer_stride = buffers > 1 ? slot : 0;
       stages = stages_with(buffers);
     }

@@ -33,16 +33,16 @@ class dense_scheduler {
   using arguments = typename Config::arguments;
 
  public:
-  /// The first consumer warp calls this before the ring is set up.
+  /// One consumer warp calls this before the ring is set up.
   GPUKIT_DEVICE static void set_up(const arguments& given) {
-    if (draws(given)) work_queue(block_memory::reserved_start()).set_up();
+    if (draws(given)) work_queue(block_memory::reserved_start(), entries).set_up();
   }
 
   /// In each block, the one thread that `leads` passes the drawn numbers on to the rest. It must be a producer.
   template <class Ring>
   GPUKIT_DEVICE dense_scheduler(const arguments& given, const Ring& /*ring*/, bool leads = false)
       : given_(given),
-        queue_(block_memory::reserved_start()),
+        queue_(block_memory::reserved_start(), entries),
         leads_(leads && draws(given)),
         index_(find_first()),
         tile_(find_tile()) {}
@@ -80,6 +80,9 @@ class dense_scheduler {
   }
 
  private:
+  /// A drawn tile has more steps than the ring has stages, so no warp falls more than a few entries behind.
+  static constexpr unsigned entries = 8;
+
   GPUKIT_DEVICE static bool draws(const arguments& given) {
     return Config::tile().may_draw_tiles() && given.grid.draws_tiles;
   }

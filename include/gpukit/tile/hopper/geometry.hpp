@@ -45,7 +45,7 @@ struct memory_plan {
   int stage_bytes = 0;
   /// Where the warps' buffers start, each of a subtile's size; or the buffer for a sum across the cluster.
   int buffer_offset = 0;
-  /// Each warp has 1, 2 or 4 buffers for its results, this many bytes apart.
+  /// Each warp has up to 4 buffers for its results, this many bytes apart.
   int buffer_stride = 0;
   int buffers = 1;
   /// The buffer for a sum across the cluster lies in the stages, so the sum waits for every block's last step.

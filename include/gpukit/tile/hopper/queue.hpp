@@ -14,31 +14,33 @@ namespace gpukit::tile::hopper {
 /// that an entry has been read: it must be a producer that fills a stage for each, so that the ring holds it back.
 class work_queue {
  public:
-  GPUKIT_DEVICE explicit work_queue(ptx::shared_address start) : start_(start) {}
+  /// Fewer `entries`, a power of two, are set up sooner. They suit a writer that is never that many ahead.
+  GPUKIT_DEVICE explicit work_queue(ptx::shared_address start, unsigned entries = queue_entries)
+      : start_(start), entries_(entries) {}
 
   /// One whole warp of each block calls this before the ring is set up.
   GPUKIT_DEVICE void set_up() const {
     static_assert(queue_entries == ptx::warp_size && queue_entries >= max_stages + 4);
-    ptx::mbarrier_init(barrier(ptx::lane()), 1);
+    if (ptx::lane() < entries_) ptx::mbarrier_init(barrier(ptx::lane()), 1);
     ptx::fence_mbarrier_init();
   }
 
   /// A thread of the cluster's first block writes the next entry, into that block and, if it `has_second`, the other.
   GPUKIT_DEVICE void write(uint4 entry, bool has_second) const {
     const unsigned words[] = {entry.x, entry.y, entry.z, entry.w};
-    const unsigned slot = count_ % queue_entries;
+    const unsigned slot = count_ % entries_;
     ptx::st_shared_v4(start_ + slot * 16, words);
     ptx::mbarrier_arrive_expect_tx(barrier(slot), 0);
     if (has_second) ptx::st_async(ptx::mapa(1, start_ + slot * 16), words, ptx::mapa(1, barrier(slot)));
   }
 
   /// A thread of the second block calls this for each entry.
-  GPUKIT_DEVICE void expect() const { ptx::mbarrier_arrive_expect_tx(barrier(count_ % queue_entries), 16); }
+  GPUKIT_DEVICE void expect() const { ptx::mbarrier_arrive_expect_tx(barrier(count_ % entries_), 16); }
 
   /// Waits for the next entry. A wait with cluster scope empties L1, so only the second block uses it.
   GPUKIT_DEVICE uint4 read() {
-    const unsigned slot = count_ % queue_entries;
-    const auto parity = static_cast<int>(count_++ / queue_entries % 2);
+    const unsigned slot = count_ % entries_;
+    const auto parity = static_cast<int>(count_++ / entries_ % 2);
     if (ptx::rank_in_cluster() == 0) {
       ptx::mbarrier_wait(barrier(slot), parity);
     } else {
@@ -53,6 +55,7 @@ class work_queue {
   }
 
   ptx::shared_address start_;
+  unsigned entries_;
   unsigned count_ = 0;
 };
 

@@ -152,7 +152,7 @@ TEST_CASE("a gated B is right at every width") {
   GPUKIT_NEEDS_HOPPER();
   linear_layer ragged({24, 136, 72});
   for (const auto config : gpukit::detail::hopper::tile_configs<half, true>()) {
-    for (int width = config.min_n; width <= config.max_n; width += 16)
+    for (int width = config.max_n; width >= config.min_n; width -= 16)
       ragged.check({gpukit::gemm_kernel::hopper, config.m, width});
   }
 }

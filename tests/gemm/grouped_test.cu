@@ -180,6 +180,13 @@ TEST_CASE("rows are gathered without groups, from any layout") {
   if (test::has_hopper()) trial.check({wgmma, 48, 32, 2, 1, 2});
 }
 
+TEST_CASE("a warp that gathers can also draw the tiles") {
+  GPUKIT_NEEDS_HOPPER();
+  if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no config that draws its tiles");
+  const int rows = 80 * (gpukit::current_device_properties().multiprocessors + 3);
+  routed_trial<only_gathered>({rows, 456, 8, {rows}}).check({wgmma, 80, 144});
+}
+
 TEST_CASE("a block goes through more tiles than its queue holds, in any thread order") {
   GPUKIT_NEEDS_HOPPER();
   const int groups = std::min(gpukit::current_device_properties().multiprocessors * 34, 4096);

@@ -25,7 +25,7 @@ std::vector<gpukit::gemm_plan> draw_hopper_plans(std::uint64_t seed, std::int64_
     plans.push_back({gpukit::gemm_kernel::hopper, config.m, config.max_n});
     for (int turn = 0; turn < (on_gpu ? 2 * widths : 2); ++turn) {
       const int width = on_gpu ? turn / 2 : from_1_to(widths) - 1;
-      gpukit::gemm_plan plan{gpukit::gemm_kernel::hopper, config.m + 16 - 16 * from_1_to(4), config.min_n + width * 16};
+      gpukit::gemm_plan plan{gpukit::gemm_kernel::hopper, config.m + 16 - 16 * from_1_to(4), config.max_n - width * 16};
       const int multicast_bits = from_1_to(3) - turn % 2;
       plan.cluster_m = 1 << (from_1_to(multicast_bits + 1) - 1);
       plan.cluster_n = (1 << multicast_bits) / plan.cluster_m;

@@ -98,7 +98,8 @@ TEST_CASE("the ring of stages stays in step when K has one step more than it has
   std::vector blocks{std::pair{configs[0], hopper::half_sm_shared_bytes}};
   for (const hopper::tile_config config : configs) blocks.emplace_back(config, hopper::block_shared_bytes);
   for (const auto& [config, bytes] : blocks) {
-    const int steps = hopper::shared_memory_plan(config, {config.m, true}, {64, false}, 1, bytes).stages + 1;
+    const int steps =
+        hopper::shared_memory_plan(config, {config.m, true}, {64, false}, 1, bytes - hopper::reserved_bytes).stages + 1;
     auto a = half_matrix::of(std::int64_t{batches} * config.m, 64 * steps,
                              [](auto /*row*/, auto column) { return column / 64 % 3 + 1; });
     auto b = half_matrix::of(64 * steps, 64, [](auto row, auto /*column*/) { return row % 64 == row / 64 ? 1 : 0; });
@@ -124,10 +125,21 @@ TEST_CASE("every width of every config is right") {
   trial ragged({40, 264, 72});
   for (const hopper::tile_config config : configs) {
     for (gemm_plan plan = config.widest_plan(); plan.tile_n >= config.min_n;
-         plan.tile_n -= hopper::product_grain(plan.ping_pong)) {
+         plan.tile_n -= config.product_grain(false, false)) {
       ragged.check(gemm_options().plan(plan));
     }
   }
+}
+
+TEST_CASE("a linear layer's wide tiles are right at the widths between, alone and in a cluster") {
+  GPUKIT_NEEDS_HOPPER();
+  if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no wide config");
+  using linear = test::trial<gpukit::vendor::native, half, half, by_rows, test::by_columns, by_rows>;
+  linear ragged({40, 520, 136});
+  for (int width = 136; width < 256; width += 16) ragged.check(gemm_options().plan({wgmma, 128, width}));
+  ragged.check(gemm_options().plan({wgmma, 128, 136, 1, 2, 2}));
+  linear(test::case_of_many_tiles(136, -1.5, 264)).check(gemm_options().plan({wgmma, 128, 152}));
+  CHECK_THROWS_WITH(ragged.check(gemm_options().plan({wgmma, 128, 136, 2, 1})), test::mentions("multiples of 16"));
 }
 
 TEST_CASE("every shape of cluster is right with every split, though some of its blocks have no tile") {
@@ -153,10 +165,11 @@ TEST_CASE("an odd number of tiles leaves no cluster hanging") {
 
 TEST_CASE("clusters that draw their tiles take each once and leave the counter at 0, in any thread order") {
   GPUKIT_NEEDS_HOPPER();
-  const auto plan = GENERATE(gemm_plan{wgmma, 64, 128}, gemm_plan{wgmma, 128, 96, 2, 1});
+  if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no config that draws its tiles");
+  const auto plan = GENERATE(gemm_plan{wgmma, 192, 112}, gemm_plan{wgmma, 128, 144, 2, 1});
   trial many_tiles(test::case_of_many_tiles(520, -1.5, 264));
   REQUIRE(many_tiles.has_several_tiles_per_block(plan));
-  // A counter that is not left at 0 makes the next call skip tiles.
+  // On a GPU, a counter that is not left at 0 makes the next call skip tiles.
   test::in_every_order([&] { many_tiles.check(gemm_options().plan(plan)); });
   many_tiles.check(gemm_options().plan(plan));
 }

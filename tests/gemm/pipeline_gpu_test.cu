@@ -133,14 +133,15 @@ TEST_CASE("host threads on their own streams do not share scratch", "[shared-poo
 
 TEST_CASE("calls that overlap in several streams and graphs do not share a counter of tiles") {
   GPUKIT_NEEDS_HOPPER();
-  constexpr int side = 2048;
+  constexpr int side = 3072;
   auto a = half_matrix::filled(side, 512, 0x1p-9F);
   auto b = half_matrix::filled(512, side, 1);
   std::array cs{half_matrix::filled(side, side, 0), half_matrix::filled(side, side, 0),
                 half_matrix::filled(side, side, 0)};
   const std::array<gpukit::stream, 3> streams;
   const auto add_one = [&](half_matrix& c, gpukit::stream_ref stream) {
-    gpukit::gemm(1, a.view(), b.view(), 1, c.view(), gemm_options(stream).plan({gpukit::gemm_kernel::hopper, 128, 32}));
+    gpukit::gemm(1, a.view(), b.view(), 1, c.view(),
+                 gemm_options(stream).plan({gpukit::gemm_kernel::hopper, 128, 144}));
   };
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t executable = nullptr;

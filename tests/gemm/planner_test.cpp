@@ -114,8 +114,13 @@ TEST_CASE("a forced plan that the Hopper kernel cannot run is refused with the r
   const auto planner = planner_for({4096, 4096, 4096});
   const auto hopper = gemm_kernel::hopper;
   CHECK_THROWS_WITH(planner.adopt({hopper, 192, 256}), mentions("no such kernel"));
-  CHECK_THROWS_WITH(planner.adopt({hopper, 120, 128}), mentions("multiples of 16"));
-  CHECK_THROWS_WITH(planner.adopt({hopper, 128, 136}), mentions("no such kernel"));
+  CHECK_THROWS_WITH(planner.adopt({hopper, 120, 128}), mentions("a multiple of 16"));
+  CHECK_THROWS_WITH(planner.adopt({hopper, 64, 144}), mentions("no such kernel"));
+  CHECK_THROWS_WITH(planner.adopt({hopper, 128, 120}), mentions("multiples of 16"));
+  CHECK_THROWS_WITH(planner.adopt({hopper, 128, 144, 1, 1, 1, 1, true}), mentions("a multiple of 32"));
+  CHECK_THROWS_WITH(planner.adopt({hopper, 128, 192, 1, 1, 2, 1, true}), mentions("does not split K"));
+  CHECK_THROWS_WITH(planner.adopt({gemm_kernel::mma_sync, 256, 128, 1, 1, 1, 1, true}),
+                    mentions("only the Hopper kernel"));
   CHECK_THROWS_WITH(planner.adopt({hopper, 128, 128, 3}), mentions("a power of two"));
   CHECK_THROWS_WITH(planner.adopt({hopper, 128, 128, 2, 2, 3}), mentions("up to 8 blocks"));
 }
@@ -133,7 +138,8 @@ TEST_CASE("every tile's stages, buffers and split-K buffer fit a block's shared 
   if (a_is_k_major && b_is_k_major) configs.insert(configs.end(), with_scales.begin(), with_scales.end());
   for (const hopper::tile_config config : configs) {
     const bool has_two_blocks_per_sm = pairs && parts == 1 && config.consumer_groups() == 1 && !config.is_scaled;
-    const int bytes = has_two_blocks_per_sm ? hopper::half_sm_shared_bytes : hopper::block_shared_bytes;
+    const int bytes =
+        (has_two_blocks_per_sm ? hopper::half_sm_shared_bytes : hopper::block_shared_bytes) - hopper::reserved_bytes;
     const int usable_bytes = bytes - hopper::barrier_area_bytes - hopper::tile_alignment;
     for (int rows = 8; rows <= config.m; rows += 8) {
       for (int columns = 8; columns <= config.max_n; columns += 8) {
@@ -153,6 +159,23 @@ TEST_CASE("every tile's stages, buffers and split-K buffer fit a block's shared 
       }
     }
   }
+}
+
+TEST_CASE("the tiles of a single wave that one GPC gets lie in a square, once K is deep enough to gain by it") {
+  namespace hopper = gpukit::detail::hopper;
+  const gemm_plan plan{gemm_kernel::hopper, 128, 128};
+  CHECK(hopper::work_division({1024, 2048, 8192}, h100, plan).band_height == 4);
+  CHECK(hopper::work_division({1024, 2048, 128}, h100, plan).band_height == 8);
+}
+
+TEST_CASE("ping-pong is refused for rows that it cannot store in boxes") {
+  const gemm_plan plan{gemm_kernel::hopper, 128, 192, 1, 1, 1, 1, true};
+  gemm_description gemm{4096, 4092, 512};
+  CHECK_THROWS_WITH(planner_for(gemm).adopt(plan), mentions("multiples of 16 bytes"));
+  gemm.n = 4096;
+  CHECK(planner_for(gemm).adopt(plan) == plan);
+  gemm.c_alignment = 8;
+  CHECK_THROWS_WITH(planner_for(gemm).adopt(plan), mentions("multiples of 16 bytes"));
 }
 
 TEST_CASE("unaligned operands are repacked, or stay on tensor cores without scratch") {

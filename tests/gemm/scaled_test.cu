@@ -120,7 +120,7 @@ TEST_CASE("every width of every config takes each column's own scale") {
   const int columns = GENERATE(7, 48, 128);
   scaled_trial<by_blocks> trial({24, 400, 200, {5, 128}, {128, columns}});
   for (const auto config : gpukit::detail::hopper::tile_configs<float8_e4m3>()) {
-    for (int width = config.min_n; width <= config.max_n; width += 16) trial.check({wgmma, config.m, width});
+    for (int width = config.max_n; width >= config.min_n; width -= 16) trial.check({wgmma, config.m, width});
   }
 }
 
@@ -132,9 +132,12 @@ TEST_CASE("blocks with several tiles are right in any thread order") {
   test::in_every_order([&] { plain.check({wgmma, 128, 256}); });
   plain.check({wgmma, 128, 176, 2, 1});
   plain.check({wgmma, 112, 240});
+  plain.check({wgmma, 128, 192});  // with three buffers
   scaled_trial<by_rows>({136, 264, 136, per_tensor.first, per_tensor.second, 1, 0, many}).check({wgmma, 128, 256});
   scaled_trial<awkward_int8>({264, 136, 136, per_row.first, per_row.second, 1, 0, many}).check({wgmma, 128, 208});
   scaled_trial<by_rows>({136, 264, 136, per_row.first, per_row.second, 0.5, -2, many}).check({wgmma, 128, 208});
+  scaled_trial<by_blocks> drawn({24, 264, 904, per_block.first, per_block.second, 1, 0, many});
+  drawn.check({wgmma, 128, 144});
 }
 
 TEST_CASE("column-major scales of whole tiles, which come in vectors, are right with a gate and under split-K") {
@@ -142,6 +145,8 @@ TEST_CASE("column-major scales of whole tiles, which come in vectors, are right 
   scaled_trial<by_blocks> plain({136, 72, 392, per_block.first, per_block.second});
   plain.check({wgmma, 64, 64});
   plain.check({wgmma, 128, 64, 1, 1, 2});
+  if (gpukit::detail::has_setmaxnreg)
+    scaled_trial<by_blocks>({200, 72, 264, per_block.first, per_block.second}).check({wgmma, 192, 112});
   scaled_trial<with_gate>({64, 32, 264, per_block.first, per_block.second}).check({wgmma, 64, 64});
 }
 

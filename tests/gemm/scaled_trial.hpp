@@ -91,7 +91,7 @@ class scaled_trial {
     }
     if (!has_hopper) return false;
     const std::uint64_t seed = given_.m + given_.of_a.rows + 3 * given_.of_b.columns + int{accumulates_fast};
-    for (gpukit::gemm_plan plan : thinned(draw_hopper_plans<typename Types::a>(seed, given_.k))) {
+    for (gpukit::gemm_plan plan : thinned(draw_hopper_plans<typename Types::a, Types::is_gated>(seed, given_.k))) {
       if (Types::is_gated) plan.tile_n = gpukit::detail::round_up(plan.tile_n, 32);
       check(plan, accumulates_fast);
     }

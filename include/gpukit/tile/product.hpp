@@ -70,7 +70,8 @@ class accumulator {
                   "gpukit::tile: A needs the block's rows and a column for each row of B, which may need transposed, "
                   "and B no more "
                   "columns than the accumulator");
-    constexpr bool is_whole = Depth % Block::atom::k == 0 && Width % Block::atom::n == 0 &&
+    constexpr bool is_whole = Depth % Block::atom::k == 0 &&
+                              Width % (Block::is_hopper && Width > 128 ? 8 : Block::atom::n) == 0 &&
                               (!Block::is_hopper || (Width >= 32 && Width <= 256));
     static_assert(!shapes_agree || is_whole,
                   "gpukit::tile: B's sides must be whole atoms, and on Hopper it has 32 to 256 "

@@ -56,7 +56,7 @@ struct wgmma;
 
 template <int Columns>
 struct wgmma {
-  static_assert(Columns >= 32 && Columns <= 256 && Columns % 16 == 0);
+  static_assert(Columns >= 32 && Columns <= 256 && Columns % (Columns > 128 ? 8 : 16) == 0);
 
   template <class Input, bool AIsKMajor, bool BIsKMajor, int Depth = 64, class BInput = Input>
   static void start(accumulator_for<Input>* sums, descriptor_address a, descriptor_address b, bool keep,
@@ -177,13 +177,21 @@ GPUKIT_WGMMA(80, 40, 41, 42, 43, 44, 45, 46)
 GPUKIT_WGMMA(96, 48, 49, 50, 51, 52, 53, 54)
 GPUKIT_WGMMA(112, 56, 57, 58, 59, 60, 61, 62)
 GPUKIT_WGMMA(128, 64, 65, 66, 67, 68, 69, 70)
+GPUKIT_WGMMA(136, 68, 69, 70, 71, 72, 73, 74)
 GPUKIT_WGMMA(144, 72, 73, 74, 75, 76, 77, 78)
+GPUKIT_WGMMA(152, 76, 77, 78, 79, 80, 81, 82)
 GPUKIT_WGMMA(160, 80, 81, 82, 83, 84, 85, 86)
+GPUKIT_WGMMA(168, 84, 85, 86, 87, 88, 89, 90)
 GPUKIT_WGMMA(176, 88, 89, 90, 91, 92, 93, 94)
+GPUKIT_WGMMA(184, 92, 93, 94, 95, 96, 97, 98)
 GPUKIT_WGMMA(192, 96, 97, 98, 99, 100, 101, 102)
+GPUKIT_WGMMA(200, 100, 101, 102, 103, 104, 105, 106)
 GPUKIT_WGMMA(208, 104, 105, 106, 107, 108, 109, 110)
+GPUKIT_WGMMA(216, 108, 109, 110, 111, 112, 113, 114)
 GPUKIT_WGMMA(224, 112, 113, 114, 115, 116, 117, 118)
+GPUKIT_WGMMA(232, 116, 117, 118, 119, 120, 121, 122)
 GPUKIT_WGMMA(240, 120, 121, 122, 123, 124, 125, 126)
+GPUKIT_WGMMA(248, 124, 125, 126, 127, 128, 129, 130)
 GPUKIT_WGMMA(256, 128, 129, 130, 131, 132, 133, 134)
 // clang-format on
 

@@ -93,7 +93,10 @@ GPUKIT_DEVICE void with_width(const typename Config::arguments& given, const Use
   if constexpr (products > 1 && Config::b_major == major_side::mn) {  // each half is whole panels
     use(std::integral_constant<int, Config::tile().max_n>{});
   } else {
-    constexpr int grain = product_grain(Config::a_major == major_side::either || Config::tile().is_ping_pong);
+    constexpr bool is_fine =
+        has_fine_widths(products == 1 && !Config::routing::is_routed, sizeof(typename Config::input),
+                        Config::a_major == major_side::k && Config::b_major == major_side::k);
+    constexpr int grain = Config::tile().product_grain(Config::a_major == major_side::either, is_fine);
     tile::hopper::with_width<round_up(Config::tile().min_n, grain), Config::tile().max_n, grain>(
         given.tiles.columns * products, use);
   }

@@ -18,7 +18,8 @@ class candidates {
       : gemm_(gemm), device_(device), offer_(offer) {}
 
   void offer_for(tile_config config) const {
-    if (gemm_.m <= config.m - group_rows || (config.min_n > panel_width && gemm_.n <= config.min_n - tile_grain))
+    if (gemm_.m <= config.m - group_rows ||
+        (config.min_n > panel_width && gemm_.n <= round_up(config.min_n, tile_grain) - tile_grain))
       return;
     for (int m = 1; m <= max_multicast && (m == 1 || gemm_.m > config.m * m / 2); m *= 2) {
       for (int n = 1; n <= max_multicast && (n == 1 || gemm_.n > config.min_n * n / 2); n *= 2) {
@@ -56,11 +57,12 @@ class candidates {
     const std::int64_t fewest_waves = ceil_div(fewest_tiles, wave_size);
     if (plan.cluster_split > 1 && (fewest_waves > 1 || plan.ping_pong)) return false;
 
-    unsigned offered = 0;  // a bit for each width
+    std::uint64_t offered = 0;  // a bit for each width
     const auto offer_width = [&](std::int64_t width) {
-      plan.tile_n = static_cast<int>(round_up(larger(width, config.min_n), width_grain(gemm_, plan.ping_pong)));
-      const unsigned bit = 1U << plan.tile_n / tile_grain;
-      if (plan.tile_n > config.max_n || (offered & bit) != 0) return;
+      plan.tile_n = static_cast<int>(round_up(larger(width, config.min_n), width_grain(gemm_, config, plan.cluster_m)));
+      if (plan.tile_n > config.max_n) return;
+      const std::uint64_t bit = std::uint64_t{1} << plan.tile_n / fine_grain;
+      if ((offered & bit) != 0) return;
       offered |= bit;
       const std::int64_t tiles = rows * ceil_div(columns, plan.tile_n);
       if (!plan.ping_pong) {
@@ -72,6 +74,7 @@ class candidates {
     for (int more = 0; more < (plan.cluster_split > 1 ? 1 : 3); ++more) {
       const std::int64_t width = ceil_div(columns, (fewest_waves + more) * wave_size / rows);
       offer_width(width);
+      offer_width(round_up(width, tile_grain));
       offer_width(round_up(width, panel_width / 2));
       offer_width(round_up(width, panel_width));
     }

@@ -14,10 +14,19 @@ inline std::int64_t count_steps(const gemm_description& gemm) {
   return ceil_div(gemm.k * gemm.input_bytes(), swizzle_row_bytes);
 }
 
+/// That of the wgmma in the config's kernel.
+inline int product_grain(const gemm_description& gemm, tile_config config) {
+  const bool is_plain = gemm.products == 1 && !gemm.is_routed();
+  return config.product_grain(
+      !gemm.is_routed() && serves_every_layout(gemm.has_epilogue, gemm.products, gemm.input_bytes()),
+      has_fine_widths(is_plain, gemm.input_bytes(), gemm.a.is_k_major && gemm.b.is_k_major));
+}
+
 /// A tile's width is a multiple of this. The gate's half of a tile ends with a whole panel, unless it is K-major, and
-/// with a whole group of scales.
-inline int width_grain(const gemm_description& gemm, bool is_ping_pong = false) {
-  if (is_ping_pong) return product_grain(true);
+/// with a whole group of scales. Blocks that share B each load whole groups of eight lines.
+inline int width_grain(const gemm_description& gemm, tile_config config, int cluster_m) {
+  const int of_product = product_grain(gemm, config);
+  if (config.is_ping_pong || (of_product == fine_grain && cluster_m == 1)) return of_product;
   const bool has_panels = !is_k_major_for_hopper(gemm.b, gemm.input);
   if (gemm.is_scaled()) return gemm.products * tile_grain;
   return gemm.products > 1 && has_panels ? gemm.products * panel_width : tile_grain;

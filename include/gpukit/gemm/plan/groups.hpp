@@ -13,8 +13,8 @@ template <class Offer>
 void offer_for_groups(const gemm_description& gemm, tile_config config, const Offer& offer) {
   for (const int widest : {config.max_n, config.max_n > 128 ? 128 : 64}) {
     gemm_plan plan = config.widest_plan();
-    plan.tile_n =
-        static_cast<int>(round_up(ceil_div(gemm.n, ceil_div(gemm.n, widest)), larger(width_grain(gemm), panel_width)));
+    plan.tile_n = static_cast<int>(
+        round_up(ceil_div(gemm.n, ceil_div(gemm.n, widest)), larger(width_grain(gemm, config, 1), panel_width)));
     if (!config.runs(plan)) continue;
     for (const auto& [m, n] : {std::pair{1, 1}, {2, 1}, {1, 2}}) {
       plan.cluster_m = m;

@@ -143,8 +143,7 @@ class hopper_cost {
   [[nodiscard]] double of_step() const {
     constexpr int rows = hopper::group_rows;
     const int groups = config_.consumer_groups();
-    const int width = round_up(plan_.tile_n, hopper::product_grain(hopper::serves_every_layout(
-                                                 gemm_.has_epilogue, gemm_.products, gemm_.input_bytes())));
+    const int width = round_up(plan_.tile_n, hopper::product_grain(gemm_, config_));
     const double own_clocks = larger(2 * width, rows + width);  // a narrow wgmma waits for A
     const double clocks =
         gemm_.promotes() ? well_overlapped(groups * own_clocks, own_clocks + of_promoting(width)) : groups * own_clocks;

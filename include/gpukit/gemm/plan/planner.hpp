@@ -179,24 +179,17 @@ class planner {
 
   [[nodiscard]] const char* hopper_objection(const gemm_plan& plan) const {
     constexpr std::int64_t longest_side = INT_MAX - 4096;  // a cluster's tiles may overhang
-    if (kernels_.find_hopper(plan) == nullptr)
-      return "there is no such kernel for this vendor, these types and this routing";
+    const hopper::tile_config* const config = kernels_.find_hopper(plan);
+    if (config == nullptr) return "there is no such kernel for this vendor, these types and this routing";
     if (device_.clusters[1] == 0) return "it needs a Hopper GPU and a build for sm_90a";
     if (gemm_.forbids_tensor_cores()) return "it rounds to TF32, which needs allow_tf32()";
     if (smaller(smaller(gemm_.m, gemm_.n), smaller(gemm_.k, gemm_.batches)) == 0) return "TMA takes no empty matrix";
     if (larger(larger(gemm_.m, gemm_.n), gemm_.k) > longest_side) return "TMA's limit for a side is just under 2^31";
-    if (plan.tile_m % hopper::tile_grain != 0 || plan.tile_n % hopper::tile_grain != 0)
-      return "a tile's sides are multiples of 16";
-    if (plan.ping_pong) {
-      if (plan.tile_n % hopper::width_grain(gemm_, true) != 0) return "a ping-pong tile's width is a multiple of 32";
-      if (plan.cluster_split != 1 || plan.scratch_split != 1) return "ping-pong does not split K";
-      if (gemm_.c_alignment < 16 || gemm_.n * gemm_.output_bytes() % 16 != 0)
-        return "ping-pong needs rows of C and D that are multiples of 16 bytes, and aligned to them";
-    }
-    if (plan.tile_n % hopper::width_grain(gemm_) != 0) {
-      return gemm_.is_scaled() ? "a gated B with scales needs a width that is a multiple of 32"
-                               : "a gated B that is row-major needs a width of 128 or 256";
-    }
+    if (plan.tile_m % hopper::tile_grain != 0) return "a tile's rows are a multiple of 16";
+    if (plan.tile_n % hopper::width_grain(gemm_, *config, plan.cluster_m) != 0) return width_objection(plan);
+    if (plan.ping_pong && (plan.cluster_split != 1 || plan.scratch_split != 1)) return "ping-pong does not split K";
+    if (plan.ping_pong && (gemm_.c_alignment < 16 || gemm_.n * gemm_.output_bytes() % 16 != 0))
+      return "ping-pong needs rows of C and D that are multiples of 16 bytes, and aligned to them";
     if (gemm_.sums == summing::irregular) {
       return "it takes scales for a multiple of 128 along K, with strides under 2^30";
     }
@@ -208,6 +201,13 @@ class planner {
     if (gemm_.gathers() && gemm_.k * gemm_.input_bytes() > longest_side) return "a gathered row has under 2^31 bytes";
     if (device_.clusters[multicast * plan.cluster_split] == 0) return "no cluster of that size fits on this device";
     return nullptr;
+  }
+
+  [[nodiscard]] const char* width_objection(const gemm_plan& plan) const {
+    if (plan.ping_pong) return "a ping-pong tile's width is a multiple of 32";
+    if (plan.tile_n % hopper::tile_grain != 0) return "for this call, a tile's sides are multiples of 16";
+    return gemm_.is_scaled() ? "a gated B with scales needs a width that is a multiple of 32"
+                             : "a gated B that is row-major needs a width of 128 or 256";
   }
 
   [[nodiscard]] gemm_plan completed(gemm_plan plan) const {

@@ -20,14 +20,18 @@ inline constexpr int panel_bytes = panel_width * swizzle_row_bytes;
 /// A tile's sides are multiples of this.
 inline constexpr int tile_grain = 16;
 
-/// A kernel holds a loop for each multiple of this as the width of its wgmma. One that serves every layout holds four
-/// of each, so to compile sooner it has fewer, and some of its tiles multiply 16 columns that are not stored. A
-/// ping-pong config has as few.
-GPUKIT_HOST_DEVICE constexpr int product_grain(bool has_few) { return has_few ? 2 * tile_grain : tile_grain; }
+/// Some tiles of over 128 columns may have half of that grain: see `has_fine_widths`.
+inline constexpr int fine_grain = 8;
 
 /// An epilogue takes far longer to compile than the main loop, so one kernel with an epilogue serves every layout.
 constexpr bool serves_every_layout(bool has_epilogue, int products, int input_bytes) {
   return has_epilogue && products == 1 && input_bytes == 2;
+}
+
+/// Finer widths fill a wave better, but each is one more loop to compile. So only the commonest call has them: a linear
+/// layer's.
+GPUKIT_HOST_DEVICE constexpr bool has_fine_widths(bool is_plain, int input_bytes, bool are_k_major) {
+  return is_plain && input_bytes == 2 && are_k_major;
 }
 
 /// A group's rows of A are loaded in slices of this many.
@@ -75,6 +79,14 @@ struct tile_config {
     return is_wide() && is_scaled && products == 1 && !gathers;
   }
 
+  /// A kernel holds a loop for each multiple of this as the width of its wgmma. One that serves every layout holds four
+  /// of each, so to compile sooner it has fewer, and some of its tiles multiply 16 columns that are not stored.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int product_grain(bool serves_every_layout, bool has_fine_widths) const {
+    return serves_every_layout || is_ping_pong ? 2 * tile_grain
+           : is_wide() && has_fine_widths      ? fine_grain
+                                               : tile_grain;
+  }
+
   /// A stage starts with this much for scales: a float for each row and column, up to the alignment of a tile.
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int scale_bytes() const {
     return is_scaled ? round_up(4 * (m + max_n), tile_alignment) : 0;
@@ -102,13 +114,13 @@ template <class Input, bool IsGated = false, bool IsScaled = false, bool HasSetm
 constexpr auto tile_configs() {
   constexpr tile_config short_tile{64, 32, 128, IsScaled};
   constexpr tile_config square_tile{128, 32, 128, IsScaled};
-  constexpr tile_config wide_tile{128, 144, 256, IsScaled};
-  constexpr tile_config tall_tile{192, 112, IsScaled ? 128 : 192, IsScaled};
+  constexpr tile_config wide_tile{128, 136, 256, IsScaled};
+  constexpr tile_config tall_tile{192, 112, is_float8<Input> ? 128 : 192, IsScaled};
   if constexpr (!HasSetmaxnreg) {
     return std::array{short_tile, square_tile};
   } else if constexpr (IsGated || !(is_16_bit_float<Input> || is_float8<Input>)) {
     return std::array{short_tile, square_tile, wide_tile};
-  } else if constexpr (HasPingPong && !IsScaled) {
+  } else if constexpr (HasPingPong && is_16_bit_float<Input>) {
     return std::array{short_tile, square_tile, wide_tile, tall_tile, tile_config{128, 128, 192, false, false, true}};
   } else {
     return std::array{short_tile, square_tile, wide_tile, tall_tile};

@@ -127,7 +127,8 @@ void gemm(matrix a, matrix c, const float* bias, gpukit::position at, gpukit::st
   using kind = gpukit::gemm_kernel;
   use(gpukit::gemm_kernel::hopper, kind::fma, kind::wmma, kind::mma_sync, kind::matrix_core, kind::skinny);
   use(plan.kernel, plan.tile_m, plan.tile_n, plan.cluster_m, plan.cluster_n, plan.cluster_split, plan.scratch_split,
-      plan.repacks_a, plan.repacks_b, plan.scratch_bytes, plan.estimated_microseconds, plan.lacks_sm_90a);
+      plan.ping_pong, plan.repacks_a, plan.repacks_b, plan.scratch_bytes, plan.estimated_microseconds,
+      plan.lacks_sm_90a);
   use(plan == gpukit::gemm_plan{}, plan != gpukit::gemm_plan{});
 }
 

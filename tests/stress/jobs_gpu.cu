@@ -211,6 +211,7 @@ job gemm_with_large_scratch() {
             const auto c = row_major(out, side, side);
             gemm_plan plan = gpukit::plan_gemm(a, b, c);
             plan.cluster_split = 1;
+            plan.ping_pong = false;
             plan.scratch_split = parts;
             gpukit::gemm(a, b, c, gpukit::gemm_options(stream).plan(plan));
           }};

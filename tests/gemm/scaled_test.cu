@@ -136,8 +136,6 @@ TEST_CASE("blocks with several tiles are right in any thread order") {
   scaled_trial<by_rows>({136, 264, 136, per_tensor.first, per_tensor.second, 1, 0, many}).check({wgmma, 128, 256});
   scaled_trial<awkward_int8>({264, 136, 136, per_row.first, per_row.second, 1, 0, many}).check({wgmma, 128, 208});
   scaled_trial<by_rows>({136, 264, 136, per_row.first, per_row.second, 0.5, -2, many}).check({wgmma, 128, 208});
-  scaled_trial<by_blocks> drawn({24, 264, 904, per_block.first, per_block.second, 1, 0, many});
-  drawn.check({wgmma, 128, 144});
 }
 
 TEST_CASE("column-major scales of whole tiles, which come in vectors, are right with a gate and under split-K") {

@@ -63,12 +63,14 @@ struct work_division {
     band_height =
         !is_one_wave || gemm.is_grouped() ? choose_band_for_l2(gemm, device, plan) : choose_band_for_gpc(plan);
 
-    // Prefetch blocks pay only where device memory sets the pace. Many would crowd plain blocks into a few GPCs.
+    // Prefetch blocks pay where device memory sets the pace, or where they can fetch all of A and B. Many would crowd
+    // plain blocks into a few GPCs.
     const bool is_narrow = smaller(gemm.m, gemm.n) <= 128;
+    const bool is_small = gemm.m + gemm.n <= (3 << 20) / swizzle_row_bytes / larger(steps, 1);
     const std::int64_t idle = room() - ceil_div(tiles, larger(ceil_div(tiles, room()), 1));
     const bool crowds = cluster_size == 1 && 8 * idle > room();
-    has_prefetch_blocks =
-        idle > 0 && (is_one_wave || plan.cluster_split == 1) && (is_very_short() || (is_narrow && !crowds));
+    has_prefetch_blocks = idle > 0 && (is_one_wave || plan.cluster_split == 1) &&
+                          (is_very_short() || ((is_narrow || is_small || gemm.is_scaled()) && !crowds));
 
     // A kernel that starts early gets its SMs as they come free, in no order. That costs small tiles their neighbours,
     // and crowds the kernel that adds up partial sums into the SMs that were idle.

@@ -36,6 +36,8 @@ inline double of_groups(const gemm_description& gemm, const gemm_device& device,
   constexpr double slower_per_open_line = 3.5e-4;
   // The blocks of a cluster wait for one another.
   constexpr double slower_in_cluster = 1.04;
+  // Neither the products nor the loads of B hide this.
+  constexpr double per_gathered_line = 6e-4;
   constexpr int rows = hopper::group_rows;
 
   // Along M, a group's last tile is half empty on average. Along K, so is its last step.
@@ -56,7 +58,9 @@ inline double of_groups(const gemm_description& gemm, const gemm_device& device,
       overlapped(clocks * rate::tensor_clock * (gemm.is_scaled() ? promoting : 1), lines * per_line_from_l2);
   const double work = (tiles / device.multiprocessors + 0.5) * (steps * step + per_tile);
   const double memory = of_memory(gemm) * (is_along_k ? 1 : 1 + slower_per_open_line * larger(plan.tile_n, 128));
-  return rate::launch + well_overlapped(work, memory) * (plan.cluster_m * plan.cluster_n > 1 ? slower_in_cluster : 1);
+  const double gathering = gemm.gathers() ? tiles / device.multiprocessors * steps * own_rows * per_gathered_line : 0;
+  return rate::launch + gathering +
+         well_overlapped(work, memory) * (plan.cluster_m * plan.cluster_n > 1 ? slower_in_cluster : 1);
 }
 
 }  // namespace cost

@@ -69,7 +69,7 @@ class hopper_cost {
     const double out_of_step =
         plan_.cluster_split > 1 ? rate::unmerged_in_cluster + rate::unmerged_by_split * real(work_.steps) : 0;
     const double meeting = (1 - rate::unmerged_from_l2) / (1 + out_of_step) * (1 - 1 / real(readers));
-    // Plain blocks keep their neighbours in a single wave, unless they overlap the kernel before.
+    // Plain blocks share a GPC with their neighbours, until later waves mix them up.
     const double placed = work_.cluster_size > 1 ? 0
                           : waves_ > 1           ? rate::placed_in_waves
                           : work_.overlaps_next  ? rate::placed_with_overlap
@@ -117,7 +117,8 @@ class hopper_cost {
            (config_.borrows_registers() ? rate::launch_of_large_config : 0) +
            (config_.is_wide() && config_.is_scaled ? rate::launch_of_wide_scaled_config : 0) +
            (work_.has_prefetch_blocks ? 0 : rate::launch_without_prefetch_blocks) +
-           (work_.overlaps_next ? 0 : rate::launch_without_overlap);
+           (work_.overlaps_next ? 0 : rate::launch_without_overlap) +
+           (work_.band_height < work_.rows ? rate::launch_in_bands : 0);
   }
 
   [[nodiscard]] double of_loading_step() const {

@@ -95,8 +95,9 @@ struct tile_config {
   /// Whether the consumers need registers from the producer, which must then be a whole warpgroup.
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool borrows_registers() const { return m * max_n > 128 * 128; }
 
-  /// Small tiles are for short calls, which the code for drawing them from a counter would slow.
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool may_draw_tiles() const { return borrows_registers(); }
+  /// Small tiles are for short calls, which the code for drawing them from a counter would slow. Scaled ones have no
+  /// product running meanwhile, and lose 1%.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool may_draw_tiles() const { return borrows_registers() && !is_scaled; }
 
   /// One producer loads A, one the B of each product, and one the scales.
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int producers(int products) const {

@@ -128,8 +128,8 @@ constexpr auto tile_configs() {
   }
 }
 
-/// Gathered rows and groups along K get the configs of a gate. Ping-pong leaves an epilogue too few registers, and
-/// stores only rows.
+/// Groups along K get the configs of a gate, and so do gathered rows that have scales or no groups. Ping-pong leaves an
+/// epilogue too few registers, and stores only rows.
 template <class Problem, bool HasSetmaxnreg = has_setmaxnreg>
 constexpr auto configs_for() {
   using routing = typename Problem::routing_type;

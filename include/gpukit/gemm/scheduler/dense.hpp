@@ -80,7 +80,7 @@ class dense_scheduler {
   }
 
  private:
-  /// A drawn tile has more steps than the ring has stages, so no warp falls more than a few entries behind.
+  /// The ring holds at most two drawn tiles, and a warp that stores falls at most three more behind.
   static constexpr unsigned entries = 8;
 
   GPUKIT_DEVICE static bool draws(const arguments& given) {

@@ -2,11 +2,12 @@
 // leaves it at 0 and draws only after its PDL wait, so a call needs no scratch and no kernel that clears it.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <gpukit/runtime/hopper.hpp>
 #include <gpukit/runtime/stream.hpp>
 #include <mutex>
-#include <unordered_map>
 
 #if GPUKIT_HOPPER_HOST
 
@@ -38,12 +39,15 @@ static unsigned* counter_of(stream_ref stream) {
   void* counters = nullptr;
   check(cudaGetSymbolAddress(&counters, stream_counters<Vendor>), "finding the counters of tiles");
 
+  // None of these has a destructor to run, so a call from a static one still works.
   static std::mutex mutex;
-  static std::unordered_map<unsigned long long, std::size_t> places;
+  static std::array<unsigned long long, most_counted_streams> ids;
+  static std::size_t known = 0;
   const std::scoped_lock lock(mutex);
-  if (places.size() < most_counted_streams) places.try_emplace(id, places.size());
-  const auto found = places.find(id);
-  return found == places.end() ? nullptr : static_cast<unsigned*>(counters) + found->second;
+  const auto place = static_cast<std::size_t>(std::find(ids.data(), ids.data() + known, id) - ids.data());
+  if (place == ids.size()) return nullptr;
+  if (place == known) ids.at(known++) = id;
+  return static_cast<unsigned*>(counters) + place;
 }
 
 #endif

@@ -39,7 +39,8 @@ def saved(file: Path, comparisons: Sequence[Comparison]) -> str:
     rows = [
         {**comparison.numbers, "clusters": " ".join(map(str, comparison.clusters))}
         | {
-            f"plan_{place}": "{} {}x{} {}x{} {} {}".format(KERNELS[plan.kernel], *plan[1:-1]) + " ping-pong" * plan.ping_pong
+            f"plan_{place}": "{} {}x{} {}x{} {} {}".format(KERNELS[plan.kernel], *plan[1:-1])
+            + " ping-pong" * plan.ping_pong
             for place, plan in enumerate(comparison.microseconds, 1)
         }
         | {f"microseconds_{place}": time for place, time in enumerate(comparison.microseconds.values(), 1)}

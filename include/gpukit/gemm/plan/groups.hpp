@@ -16,7 +16,7 @@ void offer_for_groups(const gemm_description& gemm, tile_config config, const Of
     plan.tile_n = static_cast<int>(
         round_up(ceil_div(gemm.n, ceil_div(gemm.n, widest)), larger(width_grain(gemm, config, 1), panel_width)));
     if (!config.runs(plan)) continue;
-    for (const auto& [m, n] : {std::pair{1, 1}, {2, 1}, {1, 2}}) {
+    for (const auto& [m, n] : {std::pair{1, 1}, std::pair{2, 1}, std::pair{1, 2}}) {
       plan.cluster_m = m;
       plan.cluster_n = n;
       if (n == 1 || gemm.n > plan.tile_n) offer(plan);

@@ -28,10 +28,13 @@ class ping_pong_consumer {
     work.wait_until_ready(ring_);
     gpukit::pdl_wait<vendor::nvidia>();
     if (given_.result.reads_c()) finisher_.set_up_reading();
+    // Where sums need a first value, ptxas would serialise the products if they got it for each tile.
+    accumulator upper(tile::uninitialized{}, 0);
+    accumulator lower(tile::uninitialized{}, warps_per_group);
     GPUKIT_NO_UNROLL
     for (; work.has_tile(); work.advance(), has_turn_ = !has_turn_) {
       const work_tile tile = work.tile();
-      has_turn_ ? compute(tile) : ring_.skip(tile.steps.count);
+      has_turn_ ? compute(tile, upper, lower) : ring_.skip(tile.steps.count);
     }
     finisher::writer::release_buffers();
   }
@@ -41,9 +44,7 @@ class ping_pong_consumer {
   using roles = typename Config::roles;
   using finisher = box_finisher<Config>;
 
-  GPUKIT_DEVICE void compute(const work_tile& tile) {
-    accumulator upper(tile::uninitialized{}, 0);
-    accumulator lower(tile::uninitialized{}, warps_per_group);
+  GPUKIT_DEVICE void compute(const work_tile& tile, accumulator& upper, accumulator& lower) {
     turns_.take_turn([&]() GPUKIT_INLINED { start_steps(tile.steps.count, upper, lower); });
     if (given_.result.reads_c()) prefetch(tile);
     const auto& of_upper = upper.wait();

@@ -51,14 +51,17 @@ def test_both_languages_have_the_same_links_after_those_to_each_other() -> None:
 
 
 def test_the_headline_figures_are_the_measured_ones() -> None:
-    parts = re.split(r"^## (.*)", prose(ROOT / "docs/measurements.md"), flags=re.MULTILINE)
-    sections = dict(zip(map(anchor, parts[1::2]), parts[2::2], strict=True))
-    rows = re.findall(
-        r"^\|.*measurements\.md#([\w-]+)\).*\| \**([\d.]+)\** \| \**([\d.]+)\** \|$", prose(ENGLISH), re.M
-    )
+    text = prose(ROOT / "docs/measurements.md")
+    sections = {
+        anchor(title): re.split(rf"^#{{2,{len(level)}}} ", rest, maxsplit=1, flags=re.MULTILINE)[0]
+        for level, title, rest in re.findall(r"^(#{2,3}) ([^\n]*)(?=(.*))", text, re.MULTILINE | re.DOTALL)
+    }
+    rows = re.findall(r"^\|.*measurements\.md#([\w-]+)\)[^|]*\|[^|]*\|(.*)", prose(ENGLISH), re.MULTILINE)
     assert rows
-    for section, *headlines in rows:
-        means = re.findall(NUMBER, " ".join(re.findall(r"^\| geometric mean.*", sections[section], re.MULTILINE)))
-        for headline in headlines:
+    for section, headlines in rows:
+        # A section's means are in the row of that name, or else stand before a least ratio in brackets or in bold.
+        lines = re.findall(r"^\| geometric mean.*", sections[section], re.MULTILINE)
+        means = re.findall(NUMBER, " ".join(lines)) or re.findall(rf"({NUMBER})(?= \(|\*\*)", sections[section])
+        for headline in re.findall(NUMBER, headlines):
             rounding = 0.5001 * 10 ** -len(headline.partition(".")[2])
             assert any(abs(float(mean) - float(headline)) <= rounding for mean in means), f"{section}: {means}"

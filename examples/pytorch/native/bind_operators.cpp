@@ -38,6 +38,7 @@ void bind_operators(pybind11::module_& module) {
   bind<at::Tensor, tensor, tensor, bool>(module, "gemm");
   bind<at::Tensor, tensor>(module, "sum");
   module.def("linear_layer", torch::wrap_pybind_function_no_gil(linear_layer));
+  module.def("swiglu_layer", torch::wrap_pybind_function_no_gil(swiglu_layer));
 }
 
 }  // namespace gpukit_torch

@@ -158,9 +158,8 @@ at::Tensor linear(const at::Tensor& x, const at::Tensor& weight, const std::opti
 }
 
 at::Tensor swiglu(const at::Tensor& x, const at::Tensor& gate_weight, const at::Tensor& up_weight) {
-  static const auto op = find_operator<const at::Tensor&, const at::Tensor&, const at::Tensor&>("gpukit::swiglu");
   if (!needs_gradient(x) && !needs_gradient(gate_weight) && !needs_gradient(up_weight)) {
-    return call_below_autograd(op, x, gate_weight, up_weight);
+    return call_below_autograd(swiglu_operator(), x, gate_weight, up_weight);
   }
   check_swiglu("gpukit_torch.swiglu", x, gate_weight, up_weight);
   const at::Tensor gate = at::silu(linear(x, gate_weight, std::nullopt, std::nullopt));

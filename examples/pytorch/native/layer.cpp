@@ -1,7 +1,9 @@
-// The operator gpukit::linear_layer. It only chooses between two others, so torch.compile sees the one that it chose.
+// The operators gpukit::linear_layer and swiglu_layer. They only choose among others, so torch.compile sees what they
+// chose.
 #include "layer.hpp"
 
 #include <ATen/ops/linear.h>
+#include <ATen/ops/silu.h>
 #include <c10/core/impl/LocalDispatchKeySet.h>
 #include <torch/library.h>
 
@@ -29,11 +31,23 @@ at::Tensor linear_layer(const at::Tensor& x, const at::Tensor& weight, const std
                                          : at::linear(x, weight, bias);
 }
 
+at::Tensor swiglu_layer(const at::Tensor& x, const at::Tensor& gate_weight, const at::Tensor& up_weight) {
+  if (runs_on_gpukit(x, gate_weight, std::nullopt) && runs_on_gpukit(x, up_weight, std::nullopt) &&
+      gate_weight.sym_size(0) == up_weight.sym_size(0)) {
+    return swiglu_operator().call(x, gate_weight, up_weight);
+  }
+  const at::Tensor gate = at::silu(linear_layer(x, gate_weight, std::nullopt));
+  return gate.mul(linear_layer(x, up_weight, std::nullopt));
+}
+
 TORCH_LIBRARY_FRAGMENT(gpukit, library) {
   library.def("linear_layer(Tensor x, Tensor weight, Tensor? bias) -> Tensor");
-  library.impl("linear_layer", c10::DispatchKey::CompositeImplicitAutograd, linear_layer);
-  // In inference mode a tracer would otherwise take the operator apart only below autocast, which would then not apply.
-  library.impl("linear_layer", c10::DispatchKey::AutocastCUDA, linear_layer);
+  library.def("swiglu_layer(Tensor x, Tensor gate_weight, Tensor up_weight) -> Tensor");
+  // In inference mode a tracer would otherwise take them apart only below autocast, which would then not apply.
+  for (const auto key : {c10::DispatchKey::CompositeImplicitAutograd, c10::DispatchKey::AutocastCUDA}) {
+    library.impl("linear_layer", key, linear_layer);
+    library.impl("swiglu_layer", key, swiglu_layer);
+  }
 }
 
 }  // namespace gpukit_torch

@@ -29,6 +29,11 @@ auto find_operator(const char* name) {
   return c10::Dispatcher::singleton().findSchemaOrThrow(name, "").typed<at::Tensor(Parameters...)>();
 }
 
+inline const auto& swiglu_operator() {
+  static const auto op = find_operator<const at::Tensor&, const at::Tensor&, const at::Tensor&>("gpukit::swiglu");
+  return op;
+}
+
 inline const auto& linear_operator() {
   static const auto op =
       find_operator<const at::Tensor&, const at::Tensor&, const std::optional<at::Tensor>&, std::optional<string_view>>(

@@ -2,6 +2,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import torch
+from torch.utils._python_dispatch import TorchDispatchMode
 
 
 def whole_numbers(*shape: int, dtype: torch.dtype = torch.half) -> torch.Tensor:
@@ -35,6 +36,20 @@ def operand(rows, columns, block, dtype):
     values = whole_numbers(rows, columns)
     scales = 2.0 ** whole_numbers(max(1, -(-rows // block[0])), max(1, -(-columns // block[1])), dtype=torch.float)
     return values.to(dtype), scales, values.double() * spread(scales, values.shape, block)
+
+
+def gpukit_calls(work: Callable[..., object], *arguments: object) -> list[str]:
+    """The names of gpukit's operators that `work` runs."""
+    names = []
+
+    class Recorder(TorchDispatchMode):
+        def __torch_dispatch__(self, operator, _types, arguments=(), keywords=None):
+            names.append(operator.name())
+            return operator(*arguments, **(keywords or {}))
+
+    with Recorder():
+        work(*arguments)
+    return [name.removeprefix("gpukit::") for name in names if name.startswith("gpukit::")]
 
 
 def peak_bytes(work: Callable[[], object]) -> int:

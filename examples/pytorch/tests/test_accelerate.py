@@ -5,30 +5,17 @@ from collections.abc import Callable
 import pytest
 import torch
 from gpukit_torch import accelerate
-from support import ALL_FORMS, DTYPES, assert_equal, whole_numbers
+from support import ALL_FORMS, DTYPES, assert_equal, gpukit_calls, whole_numbers
 from torch import nn
 from torch.autograd import forward_ad
 from torch.nn import functional
 from torch.nn.utils import parametrize
-from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils.checkpoint import checkpoint
-
-
-class Recorder(TorchDispatchMode):
-    def __init__(self) -> None:
-        super().__init__()
-        self.products = 0
-
-    def __torch_dispatch__(self, operator, _types, arguments=(), keywords=None):
-        self.products += operator.name() in {"gpukit::linear", "gpukit::matmul"}
-        return operator(*arguments, **(keywords or {}))
 
 
 def count_products(work: Callable[..., object], *arguments: object) -> int:
     """How many of them run on gpukit."""
-    with Recorder() as recorder:
-        work(*arguments)
-    return recorder.products
+    return sum(name in {"linear", "matmul"} for name in gpukit_calls(work, *arguments))
 
 
 def with_whole_numbers(model: nn.Module, dtype: torch.dtype = torch.float) -> nn.Module:

@@ -3,8 +3,8 @@
 import torch  # noqa: F401 (it loads the libraries that the native module needs)
 
 from . import _native
-from .layers import accelerate
 from .measuring import compare, measure
+from .models import accelerate
 from .operators import addmm, attention, gemm, grouped_mm, linear, matmul, plan_gemm, quantize, scaled_mm, sum, swiglu
 from .results import Comparison, Measurement, Ratio
 from .timer import Timer

@@ -1,7 +1,6 @@
-"""Moves a model's Linear layers to gpukit, by giving each a class with another forward."""
+"""Moves a Linear layer to gpukit, by giving it a class with another forward."""
 
 import functools
-from typing import TypeVar
 
 import torch
 from torch import nn
@@ -9,10 +8,14 @@ from torch.nn.utils import parametrize
 
 from .operators import operators_for
 
-Model = TypeVar("Model", bound=nn.Module)
-
 # A subclass, such as a quantized or a sharded tensor, knows F.linear but none of gpukit's operators.
 PLAIN_TYPES = (torch.Tensor, nn.Parameter, type(None))
+
+
+def are_plain(x: object, first: object, second: object) -> bool:
+    """The transforms of torch.func have no rules for gpukit's operators either."""
+    has_plain_types = type(x) in PLAIN_TYPES and type(first) in PLAIN_TYPES and type(second) in PLAIN_TYPES
+    return has_plain_types and not torch._C._are_functorch_transforms_active()
 
 
 class Linear(nn.Linear):
@@ -22,9 +25,7 @@ class Linear(nn.Linear):
         weight, bias = self.weight, self.bias
         if torch.jit.is_scripting():
             return nn.functional.linear(input, weight, bias)
-        are_plain = type(input) in PLAIN_TYPES and type(weight) in PLAIN_TYPES and type(bias) in PLAIN_TYPES
-        # The transforms of torch.func have no rules for gpukit's operators.
-        if not are_plain or torch._C._are_functorch_transforms_active():
+        if not are_plain(input, weight, bias):
             return nn.functional.linear(input, weight, bias)
         return operators_for(input, weight, bias).linear_layer(input, weight, bias)
 
@@ -46,21 +47,15 @@ def new_layer(original: type) -> object:
     return object.__new__(accelerated_class(original))
 
 
-def accelerate(model: Model) -> Model:
-    """Makes every nn.Linear in `model` run on gpukit, in place, and returns `model`. What gpukit cannot run goes to
-    PyTorch, call by call. Parameters, hooks and the state_dict stay as they are."""
-    if not isinstance(model, nn.Module):
-        raise TypeError(f"gpukit_torch.accelerate: model is a {type(model).__name__}, not a torch.nn.Module")
-    for layer in model.modules():
-        if not isinstance(layer, nn.Linear) or isinstance(layer, Linear):
-            continue
-        kind: type = type(layer)
-        if parametrize.is_parametrized(layer):
-            # PyTorch made this class for the layer, and returns the layer to its base when the parametrizations go.
-            kind.__bases__ = (accelerated_class(kind.__bases__[0]),)
-        else:
-            layer.__class__ = accelerated_class(kind)
-        # A lazy layer takes this class at its first call.
-        if getattr(layer, "cls_to_become", None) is nn.Linear:
-            layer.cls_to_become = Linear
-    return model
+def accelerate_layer(layer: nn.Linear) -> None:
+    if isinstance(layer, Linear):
+        return
+    kind: type = type(layer)
+    if parametrize.is_parametrized(layer):
+        # PyTorch made this class for the layer, and returns the layer to its base when the parametrizations go.
+        kind.__bases__ = (accelerated_class(kind.__bases__[0]),)
+    else:
+        layer.__class__ = accelerated_class(kind)
+    # A lazy layer takes this class at its first call.
+    if getattr(layer, "cls_to_become", None) is nn.Linear:
+        layer.cls_to_become = Linear

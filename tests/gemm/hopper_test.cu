@@ -80,6 +80,16 @@ TEST_CASE("C arrives during a tile's steps, in any thread order") {
   test::in_every_order([&] { many_tiles.check(gemm_options().plan({wgmma, 128, 256})); });
 }
 
+TEST_CASE("C shares its buffers with the results of a single wave, in any thread order") {
+  GPUKIT_NEEDS_HOPPER();
+  test::gemm_case given{200, 200, 72};
+  given.beta = -1.5;
+  trial one_wave(given);
+  for (const hopper::tile_config config : configs) {
+    test::in_every_order([&] { one_wave.check(gemm_options().plan(config.widest_plan())); });
+  }
+}
+
 TEST_CASE("the product and C are rounded once, together") {
   GPUKIT_NEEDS_HOPPER();
   // The product is 2049, which a half cannot hold, and the result is 1.
@@ -177,7 +187,7 @@ TEST_CASE("clusters that draw their tiles take each once and leave the counter a
 TEST_CASE("ping-pong warpgroups take their tiles in turn, in any thread order") {
   GPUKIT_NEEDS_HOPPER();
   if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no ping-pong config");
-  // One step, a lap of the ring and a half, and enough to read C late.
+  // One step, a lap of the ring and a half, and two laps with a C.
   const auto [k, beta, width] =
       GENERATE(std::tuple{40, 0.0, 192}, std::tuple{520, 0.0, 160}, std::tuple{776, -1.5, 128});
   trial many_tiles(test::case_of_many_tiles(k, beta, 264));

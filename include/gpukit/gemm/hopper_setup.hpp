@@ -33,7 +33,7 @@ class setup {
     if (has_slices) a_tile.extent = round_up(a_tile.extent, slice_rows);
     const shared_memory_plan memory = work_.plan_memory(config, a_tile, b_extent(gemm_, plan_.tile_n));
     const tiling tiles = cut_into_tiles();
-    const output_rules output = rules_for_output();
+    const output_rules output = rules_for_output(memory);
 
     grid_shape grid = shape_grid(tiles.order.count());
     const auto range = choose_prefetch_range(grid);
@@ -63,7 +63,7 @@ class setup {
     if constexpr (routing::is_grouped) given.groups.tiling = tile_groups();
     if constexpr (Problem::is_row_major) {
       if (work_.reads_boxes) given.c_map = box_map(problem_.c);
-      if (config.is_ping_pong || (config.is_wide() && work_.stores_in_background)) given.d_map = box_map(problem_.d);
+      if (work_.stores_by_tma(config)) given.d_map = box_map(problem_.d);
     }
     if constexpr (Problem::is_scaled) given.scales = sources_of_scales();
     return given;
@@ -224,7 +224,7 @@ class setup {
     return range;
   }
 
-  [[nodiscard]] output_rules rules_for_output() const {
+  [[nodiscard]] output_rules rules_for_output(const shared_memory_plan& memory) const {
     const auto n = static_cast<int>(problem_.n());
     const bool has_whole_vectors = n % (16 / output_bytes) == 0;
     output_rules rules;
@@ -235,6 +235,7 @@ class setup {
     }
     const bool needs_more = work_.parts > 1 || problem_.has_folded_columns();
     rules.boxed_columns = needs_more ? 0 : rules.vector_columns;
+    rules.c_buffer_offset = memory.c_buffer_offset;
     rules.streams = gemm_.d_bytes() > static_cast<std::int64_t>(device_.l2_bytes);
     rules.subtiles_per_warp = fast_divisor(ceil_div(smaller(n, tile_columns()), subtile_columns / Problem::products));
     return rules;

@@ -37,8 +37,7 @@ GPUKIT_DEVICE void copy_registers(const From* from, To* to) {
   for (int index = 0; index < Count; ++index) to[index] = detail::bit_cast<To>(from[index]);
 }
 
-/// Where a call takes a box's `held_c`, that is C in registers. A null pointer makes it read the box from C's buffer,
-/// and fetch the next one.
+/// Where a call takes a box's `held_c`, that is C in registers. A null pointer makes it read the box from C's buffer.
 template <class Config>
 class box_finisher {
   using sum = typename Config::sum;
@@ -55,8 +54,7 @@ class box_finisher {
   GPUKIT_DEVICE box_finisher(const typename Config::arguments& given, const block_memory& memory, unsigned warp)
       : given_(given),
         writer_(given.result.d, memory.buffer(warp)),
-        reader_(given.c_map, memory.buffer(warp) - Config::roles::consumer_warps * subtile_bytes,
-                memory.own_barrier(warp)) {}
+        reader_(given.c_map, memory.buffer(warp) - given.output.c_buffer_offset, memory.own_barrier(warp)) {}
 
   /// The boxes in a warp tile. An epilogue must not see columns that are not stored, so it gets only whole ones.
   GPUKIT_DEVICE static int count_boxes(const typename Config::arguments& given) {
@@ -105,7 +103,6 @@ class box_finisher {
       if constexpr (std::is_null_pointer_v<HeldC>) {
         if (number == 0) wait_for_c();
         reader_.template read<part::word_count>(writer_, number * part::word_count, c.words);
-        if (number == Parts - 1 && index + 1 < writer::max_boxes) fetch_c(corner, index + 1);
       } else {
         hopper::copy_registers<part::word_count>(held_c + number * part::word_count, c.words);
       }
@@ -127,10 +124,27 @@ class box_finisher {
     }
   }
 
+  /// Comes after a box has been staged, and once C's buffer is free.
+  template <beta_is Beta, class HeldC>
+  GPUKIT_DEVICE void fetch_c_after(int index, HeldC /*held_c*/) const {
+    if (std::is_null_pointer_v<HeldC> && detail::reads_c<Beta>(given_.result) && index + 1 < writer::max_boxes) {
+      fetch_c(writer_.corner(), index + 1);
+    }
+  }
+
+  /// Finishes a box and sends it with the warp's own stores. C may pass through the same buffer.
   template <beta_is Beta, class HeldC>
   GPUKIT_DEVICE void store(int index, const sum* sums, HeldC held_c) {
     stage_sums<Beta>(index, sums, held_c);
-    send(index);
+    writer_.send(index, given_.output.streams, [&]() GPUKIT_INLINED { fetch_c_after<Beta>(index, held_c); });
+  }
+
+  /// The first half of a store in the background, for which C has a buffer of its own.
+  template <beta_is Beta, int Parts = 1, class Sum, class HeldC>
+  GPUKIT_DEVICE void stage_in_turn(int index, const Sum* sums, HeldC held_c) {
+    release_buffer();
+    stage_sums<Beta, Parts>(index, sums, held_c);
+    fetch_c_after<Beta>(index, held_c);
   }
 
   /// Calls `use(index, its sums)` for the warp tile's boxes from `first` up to `end`, within `First` and `End`.
@@ -182,6 +196,10 @@ class box_finisher {
 
   GPUKIT_DEVICE void send_in_background(int index) {
     writer_.send_in_background(index, given_.output.streams, given_.d_map, given_.memory, Config::d_has_batches);
+  }
+
+  GPUKIT_DEVICE void send_in_background_if_whole(int index) {
+    is_whole(index) ? send_in_background(index) : send(index);
   }
 
   GPUKIT_DEVICE void choose_buffer(int index) { writer_.choose_buffer(index, given_.memory); }

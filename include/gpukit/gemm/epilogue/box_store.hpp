@@ -20,6 +20,8 @@ struct output_rules {
   /// Tiles that end at or before this column can leave through box_store: they are aligned, and their sums cover all of
   /// K.
   int boxed_columns = 0;
+  /// How far a warp's buffer for C lies before that for its results. They may be the same.
+  int c_buffer_offset = 0;
   /// D cannot stay in L2.
   bool streams = false;
   fast_divisor subtiles_per_warp;
@@ -71,7 +73,7 @@ class box_store {
   /// Comes before a tile's steps. Where there are moves, the first of them starts to read C, so that the tensor cores
   /// do not wait for that.
   GPUKIT_DEVICE void begin_steps(const work_tile& tile) {
-    if constexpr (can_hold) {
+    if constexpr (has_moves) {
       next_read_ = reads_c() ? -1 : max_boxes;
     } else if (reads_c() && start_reading_c(tile)) {
       fetch_c(tile, 0);
@@ -84,7 +86,7 @@ class box_store {
     if (!tile.is_first && !has_store_warp) seek(tile);
     if (!reads_c()) return;
     const bool holds_c = c_slot_count > 0 && count_takeable(tile) > 0;
-    if (holds_c ? holds_sums && (is_short(tile) || tile.is_last) : !is_short(tile)) {
+    if (holds_c ? holds_sums && (reads_c_soon(tile) || tile.is_last) : !reads_c_soon(tile)) {
       prefetch(tile, {holds_c ? c_slot_count * writer::columns : 0, max_columns});
     }
   }
@@ -111,9 +113,11 @@ class box_store {
     forget();
   }
 
-  /// Moves come early in a long tile, but eight of them must fit where sums wait for their C.
+  /// Moves come early in a long tile, but eight of them must fit where sums wait for their C. With no slots, the one
+  /// move comes just in time for C to reach L2.
   [[nodiscard]] GPUKIT_DEVICE move_times time_moves(const work_tile& tile) const {
     const int steps = tile.steps.count;
+    if (!can_hold) return {steps - 6, 2};
     const int spacing = smaller(holds_sums && reads_c() ? larger(steps >> 3, 1) : (steps >> 3) + 1, 8);
     return {tile.is_first ? 0 : 1, spacing};
   }
@@ -146,7 +150,9 @@ class box_store {
   /// registers holds one such box, and later C's box with the slot's number.
   static constexpr bool can_hold = Config::tile().holds_results();
   static constexpr bool holds_sums =
-      std::is_same_v<typename Config::output, sum> || result::has_epilogue || result::is_gated;
+      !results_fit_registers(sizeof(typename Config::output), result::has_epilogue, result::products);
+  /// Small tiles are for short calls, whose start the code for moves would slow. A scaled main loop has no pauses.
+  static constexpr bool has_moves = Config::tile().borrows_registers() && !Config::tile().is_scaled;
   static constexpr int slot_count = can_hold && holds_sums ? max_boxes / 2 : max_boxes;
   static constexpr int slot_words = holds_sums ? sums_per_box : writer::words;
   /// A gate needs the slots to pair its sums up, so its C waits in L2, as that of a config without slots does.
@@ -159,13 +165,13 @@ class box_store {
 
   /// Even the narrowest tile has half of the boxes.
   [[nodiscard]] GPUKIT_DEVICE bool has_reads() const {
-    return can_hold && next_read_ < (holds_sums ? c_slot_count : boxes());
+    return has_moves && next_read_ < (can_hold && !holds_sums ? boxes() : c_slot_count);
   }
 
-  /// Only in a short tile is C prefetched before the steps. A longer one's operands would push it out of L2 again, and
-  /// its moves leave each box time to arrive.
-  GPUKIT_DEVICE static bool is_short(const work_tile& tile) {
-    return tile.steps.count < (can_hold && !holds_sums ? 8 : 12);
+  /// C is prefetched when its reading starts only if few steps are left then. The operands of more would push it out of
+  /// L2 again, and their moves leave each box time to arrive.
+  GPUKIT_DEVICE static bool reads_c_soon(const work_tile& tile) {
+    return (has_moves && !can_hold) || tile.steps.count < (can_hold && !holds_sums ? 8 : 12);
   }
 
   GPUKIT_DEVICE void prefetch(const work_tile& tile, index_range columns) const {
@@ -176,7 +182,7 @@ class box_store {
   [[nodiscard]] GPUKIT_DEVICE bool start_reading_c(const work_tile& tile) const {
     const bool is_boxed = count_takeable(tile) > 0;
     if (tile.is_first) finisher_.set_up_reading();
-    if (is_short(tile)) {
+    if (reads_c_soon(tile)) {
       prefetch(tile, {0, is_boxed && c_slot_count > 0 ? c_slot_count * writer::columns : max_columns});
     }
     return is_boxed;
@@ -243,8 +249,7 @@ class box_store {
     if (may_use_tma && holds && finisher_.is_whole(0) && finisher_.is_whole(slot_count - 1)) {
       GPUKIT_UNROLL
       for (int index = 0; index < slot_count; ++index) {
-        finisher_.release_buffer();
-        finisher_.template stage_sums<Beta>(index, sums + index * sums_per_box, held(index));
+        finisher_.template stage_in_turn<Beta>(index, sums + index * sums_per_box, held(index));
         finisher_.send_in_background(index);
       }
     } else {
@@ -286,20 +291,15 @@ class box_store {
   }
 
   GPUKIT_DEVICE void store_next() {
-    finisher_.release_buffer();
     if constexpr (holds_sums) {
-      finisher_.template stage_sums<beta_is::unknown, writer::is_wide ? 2 : 1>(next_store_, held(0), nullptr);
+      finisher_.template stage_in_turn<beta_is::unknown, writer::is_wide ? 2 : 1>(next_store_, held(0), nullptr);
       // With the sums moved up a slot, the code above exists once.
       hopper::copy_registers<(slot_count - 1) * slot_words>(held_ + slot_words, held_);
     } else {
+      finisher_.release_buffer();
       tile::hopper::with_constant<slot_count>(next_store_, [&](int slot) { finisher_.stage(held(slot)); });
     }
-    if (finisher_.is_whole(next_store_)) {
-      finisher_.send_in_background(next_store_);
-    } else {
-      finisher_.send(next_store_);
-    }
-    ++next_store_;
+    finisher_.send_in_background_if_whole(next_store_++);
   }
 
   const typename Config::arguments& given_;

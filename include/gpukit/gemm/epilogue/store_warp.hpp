@@ -46,6 +46,7 @@ GPUKIT_DEVICE void stage_round(const typename Config::arguments& given, box_fini
     finisher.template for_each_box<0, max_boxes>(first, end, sums, [&](int index, const auto* chosen) GPUKIT_INLINED {
       finisher.choose_buffer(index - first);
       finisher.template stage_sums<beta_is::unknown, 2>(index, chosen, nullptr);
+      finisher.template fetch_c_after<beta_is::unknown>(index, nullptr);
     });
   }
 }

@@ -85,9 +85,8 @@ class ping_pong_consumer {
     finisher_.seek(tile, row);
     GPUKIT_UNROLL
     for (int index = 0; index < finisher::writer::max_boxes && finisher_.has_box(index); ++index) {
-      finisher_.release_buffer();
-      finisher_.template stage_sums<Beta>(index, sums + index * finisher::sums_per_box, nullptr);
-      finisher_.is_whole(index) ? finisher_.send_in_background(index) : finisher_.send(index);
+      finisher_.template stage_in_turn<Beta>(index, sums + index * finisher::sums_per_box, nullptr);
+      finisher_.send_in_background_if_whole(index);
     }
   }
 

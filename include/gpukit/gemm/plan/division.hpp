@@ -48,9 +48,10 @@ struct work_division {
         tiles(rows * columns * gemm.batches * plan.scratch_split),
         wave_size(device.clusters.at(cluster_size)),
         reads_boxes(gemm.reads_c && parts == 1 && gemm.c_alignment >= 16),
-        stores_in_background(parts == 1 && gemm.c_alignment >= 16 && tiles > wave_size),
+        has_next_tiles(parts == 1 && gemm.c_alignment >= 16 && tiles > wave_size),
         cluster_split_(plan.cluster_split),
         products_(gemm.products),
+        holds_all_of_c_(results_fit_registers(gemm.output_bytes(), gemm.has_epilogue, gemm.products)),
         boxes_(ceil_div(plan.tile_n * gemm.output_bytes(), swizzle_row_bytes)) {
     // A lone warpgroup leaves its SM idle between tiles, which a second block makes up for. With many long
     // tiles there is little to make up, and twice as many streams slow device memory down. A kernel with a gate,
@@ -93,14 +94,15 @@ struct work_division {
     return {smaller<double>(in_gpc / across, rows), across};
   }
 
+  [[nodiscard]] bool stores_by_tma(tile_config config) const {
+    return config.is_ping_pong || (config.is_wide() && has_next_tiles);
+  }
+
+  /// Where it can, C passes through the buffers of the results, which often leaves room for one more stage.
   [[nodiscard]] shared_memory_plan plan_memory(tile_config config, operand_extent a, operand_extent b) const {
-    return {config,
-            a,
-            b,
-            cluster_split_,
-            shared_bytes() - reserved_bytes,
-            reads_boxes,
-            stores_in_background && config.has_store_warp(products_) ? boxes_ : 0};
+    const bool has_c_buffers = reads_boxes && (stores_by_tma(config) || (config.holds_results() && !holds_all_of_c_));
+    const int boxes_for_store_warp = has_next_tiles && config.has_store_warp(products_) ? boxes_ : 0;
+    return {config, a, b, cluster_split_, shared_bytes() - reserved_bytes, has_c_buffers, boxes_for_store_warp};
   }
 
   int cluster_size;
@@ -116,7 +118,7 @@ struct work_division {
   /// Whether C passes through shared memory.
   bool reads_boxes;
   /// Whether there are boxes of results, and next tiles beside which they can leave.
-  bool stores_in_background;
+  bool has_next_tiles;
   bool has_two_blocks_per_sm = false;
   /// Tiles are ordered in bands of this many rows.
   int band_height = 1;
@@ -149,6 +151,7 @@ struct work_division {
 
   int cluster_split_;
   int products_;
+  bool holds_all_of_c_;
   int boxes_;
 };
 

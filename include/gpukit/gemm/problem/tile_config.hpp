@@ -34,6 +34,11 @@ GPUKIT_HOST_DEVICE constexpr bool has_fine_widths(bool is_plain, int input_bytes
   return is_plain && input_bytes == 2 && are_k_major;
 }
 
+/// Whether a wide tile's spare registers take all of its results. Else they take half of its sums.
+GPUKIT_HOST_DEVICE constexpr bool results_fit_registers(int output_bytes, bool has_epilogue, int products) {
+  return output_bytes == 2 && !has_epilogue && products == 1;
+}
+
 /// A group's rows of A are loaded in slices of this many.
 inline constexpr int slice_rows = 32;
 /// Gathered rows are shared out among this many warps.
@@ -116,7 +121,7 @@ constexpr auto tile_configs() {
   constexpr tile_config short_tile{64, 32, 128, IsScaled};
   constexpr tile_config square_tile{128, 32, 128, IsScaled};
   constexpr tile_config wide_tile{128, 136, 256, IsScaled};
-  constexpr tile_config tall_tile{192, 112, is_float8<Input> ? 128 : 192, IsScaled};
+  constexpr tile_config tall_tile{192, 96, is_float8<Input> ? 128 : 192, IsScaled};
   if constexpr (!HasSetmaxnreg) {
     return std::array{short_tile, square_tile};
   } else if constexpr (IsGated || !(is_16_bit_float<Input> || is_float8<Input>)) {
@@ -171,11 +176,12 @@ struct operand_extent {
 };
 
 /// The stages come first. Behind them is the split-K buffer, which receives the partial sums of the cluster's other
-/// blocks. Or there is a buffer for each warp's C if it `reads_boxes`, and then one or more for its results.
+/// blocks. Or there is a buffer for each warp's C if it `has_c_buffers`, and then one or more for its results.
 struct shared_memory_plan : memory_plan {
   constexpr shared_memory_plan(tile_config config, operand_extent a, operand_extent b, int cluster_split,
-                               int total_bytes, bool reads_boxes = false, int boxes_for_store_warp = 0)
-      : b_offset(config.scale_bytes() + a.stage_bytes()) {
+                               int total_bytes, bool has_c_buffers = false, int boxes_for_store_warp = 0)
+      : b_offset(config.scale_bytes() + a.stage_bytes()),
+        c_buffer_offset(has_c_buffers ? config.consumer_warps() * subtile_bytes : 0) {
     stage_bytes = b_offset + b.stage_bytes();
     const int usable_shared_bytes = total_bytes - barrier_area_bytes - tile_alignment;
     // wgmma reads whole tiles, so past the end of a stage that holds less. There must be memory for it to read.
@@ -192,18 +198,18 @@ struct shared_memory_plan : memory_plan {
       stages = stages_beside(buffer_reuses_stages ? 0 : round_up(subtiles, cluster_split) * subtile_bytes);
     } else {
       const int slot = config.consumer_warps() * subtile_bytes;
-      const auto stages_with = [&](int count) { return stages_beside((count + int{reads_boxes}) * slot); };
+      const auto stages_with = [&](int count) { return stages_beside((count + int{has_c_buffers}) * slot); };
       if (config.holds_results() && stages_with(2) >= smaller(stages_with(1), 5)) buffers = 2;
       // Results that are not held must all find room at once, or the tensor cores wait for the stores.
-      if (boxes_for_store_warp > 0) buffers = reads_boxes ? 2 : smaller(boxes_for_store_warp, 4);
+      if (boxes_for_store_warp > 0) buffers = has_c_buffers ? 2 : smaller(boxes_for_store_warp, 4);
       buffer_stride = buffers > 1 ? slot : 0;
       stages = stages_with(buffers);
     }
-    buffer_offset =
-        buffer_reuses_stages ? 0 : stages * stage_bytes + (reads_boxes ? config.consumer_warps() * subtile_bytes : 0);
+    buffer_offset = buffer_reuses_stages ? 0 : stages * stage_bytes + c_buffer_offset;
   }
 
   int b_offset;
+  int c_buffer_offset;
 };
 
 }  // namespace gpukit::detail::hopper

@@ -30,7 +30,7 @@ struct grid_shape {
   int prefetch_blocks = 0;
   /// The clusters that compute tiles.
   int clusters = 0;
-  /// No SM is idle, so the consumer warps prefetch the first K tiles into L2.
+  /// In a very short kernel without such blocks, the consumer warps do that.
   bool consumers_prefetch = false;
   /// Whether the next kernel may start before this one has ended.
   bool overlaps_next = true;

@@ -66,12 +66,19 @@ class box_writer : public box_layout<Output, MaxColumns> {
 
   /// Sends the staged box with the warp's own stores, which end sooner than TMA's.
   GPUKIT_DEVICE void send(int box, bool streams) const {
+    send(box, streams, [] {});
+  }
+
+  /// The same, with a call of `reuse()` as soon as the box has been read from its buffer.
+  template <class Reuse>
+  GPUKIT_DEVICE void send(int box, bool streams, const Reuse& reuse) const {
     ptx::synchronize_warp();
     uint4 values[base::passes];
     GPUKIT_UNROLL
     for (int pass = 0; pass < base::passes; ++pass) {
       values[pass] = ptx::ld_shared_v4(buffer_ + slot_ + base::offset_of_pass(pass));
     }
+    reuse();
     const ptx::cache_policy policy = ptx::store_policy(streams);
     base::for_each_piece(
         KeepsAddress ? first_piece_ : base::first_piece(matrix_), matrix_.leading_dimension, box,

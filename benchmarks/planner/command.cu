@@ -70,8 +70,10 @@ class plans_command : public command {
     return comparisons;
   }
 
-  /// The others are evenly spaced by rank. They show the fit what today's constants reject.
-  [[nodiscard]] std::vector<gemm_plan> chosen_of(const std::vector<gemm_plan>& all) const {
+  /// The others are evenly spaced by rank. They show the fit what today's constants reject. A plan with a tail costs
+  /// what its two launches do, and has no constants of its own.
+  [[nodiscard]] std::vector<gemm_plan> chosen_of(std::vector<gemm_plan> all) const {
+    all.erase(std::remove_if(all.begin(), all.end(), [](const gemm_plan& plan) { return bool{plan.tail}; }), all.end());
     const auto rest = all.begin() + std::min<std::ptrdiff_t>(cheapest_, all.end() - all.begin());
     const std::ptrdiff_t plausible = std::count_if(rest, all.end(), [&](const gemm_plan& plan) {
       return plan.estimated_microseconds <= 2 * all.front().estimated_microseconds;

@@ -196,6 +196,23 @@ TEST_CASE("ping-pong warpgroups take their tiles in turn, in any thread order") 
   test::in_every_order([&] { many_tiles.check(gemm_options().plan(plan)); });
 }
 
+TEST_CASE("a tail takes the rows or the columns that whole waves leave, and each element is added to once") {
+  GPUKIT_NEEDS_HOPPER();
+  const int many = gpukit::current_device_properties().multiprocessors + 1;
+  test::gemm_case given =
+      GENERATE_COPY(test::gemm_case{16 * many - 3, 32, 136}, test::gemm_case{13, 32 * many - 8, 136});
+  given.beta = -1.5;
+  trial past_a_wave(given);
+  gemm_plan plan{wgmma, 16, 32};
+  for (const gpukit::gemm_tail tail : {gpukit::gemm_tail{64, 128, 2}, gpukit::gemm_tail{16, 32, 1, 1, 3}}) {
+    plan.tail = tail;
+    past_a_wave.check(gemm_options().plan(plan));
+  }
+  CHECK_THROWS_WITH(trial({16, 32, 136}).check(gemm_options().plan(plan)), test::mentions("needs whole waves"));
+  plan.tail.tile_n = 33;
+  CHECK_THROWS_WITH(past_a_wave.check(gemm_options().plan(plan)), test::mentions("multiples of 16"));
+}
+
 TEST_CASE("a call keeps to its limit on SMs, in several launches if it must") {
   GPUKIT_NEEDS_HOPPER();
   constexpr int limit = 5;
@@ -212,7 +229,9 @@ TEST_CASE("a call keeps to its limit on SMs, in several launches if it must") {
   const auto problem =
       detail::make_problem(1, 0, detail::checked_views(a.view(), b.view(), c.view(), c.view()), options);
   const auto call = detail::planner_for<gpukit::vendor::native>(problem, options);
-  const hopper::grid_shape grid = hopper::setup(problem, plan, call.plans.device()).arguments_for(configs[0]).grid;
+  const hopper::gemm_part whole{call.plans.gemm()};
+  const hopper::grid_shape grid =
+      hopper::setup(problem, whole, plan, call.plans.device()).arguments_for(configs[0]).grid;
   CHECK(grid.prefetch_blocks + grid.clusters * plan.cluster_split <= most);
   CHECK_THROWS_WITH(options.max_multiprocessors(0), test::mentions("a call needs at least 1"));
 }

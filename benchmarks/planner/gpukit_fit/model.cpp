@@ -87,12 +87,13 @@ extern "C" const char* estimate(int count, const shape* shapes, const std::int64
   return reason.c_str();
 }
 
-/// Every plan that the planner weighs, cheapest first. They last until the next call.
+/// Every plan without a tail that the planner weighs, cheapest first. They last until the next call.
 extern "C" const plan* list_plans(const shape* given, int* count) {
   static std::vector<plan> plans;
   plans.clear();
   const detail::gemm_device device = device_of(*given);
   for (const gpukit::gemm_plan& each : planner_of(*given, device).all()) {
+    if (each.tail) continue;
     plans.push_back({static_cast<int>(each.kernel), each.tile_m, each.tile_n, each.cluster_m, each.cluster_n,
                      each.cluster_split, each.scratch_split, int{each.ping_pong}});
   }

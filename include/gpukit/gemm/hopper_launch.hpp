@@ -51,12 +51,11 @@ static __global__ void clear_counters(int* counters) {
   counters[threadIdx.x] = 0;
 }
 
-/// The two `counters` are for groups, and may be null.
 template <class Problem>
-static void launch(const Problem& problem, const gemm_plan& plan, const gemm_device& device,
-                   [[maybe_unused]] int* counters, stream_ref stream) {
+static void launch_part(const Problem& problem, const gemm_part& part, const gemm_plan& plan, const gemm_device& device,
+                        [[maybe_unused]] int* counters, stream_ref stream) {
   const auto [config, kernel] = kernel_for<Problem>(plan);
-  const setup<Problem> setup(problem, plan, device);
+  const setup<Problem> setup(problem, part, plan, device);
   auto given = setup.arguments_for(config);
   grid_shape& grid = given.grid;
   const int cluster_size = given.cluster.size.value();
@@ -82,6 +81,17 @@ static void launch(const Problem& problem, const gemm_plan& plan, const gemm_dev
     grid.prefetch_blocks = 0;
     grid.consumers_prefetch = false;
   }
+}
+
+/// The two `counters` are for groups, and may be null.
+template <class Problem>
+static void launch(const Problem& problem, const gemm_plan& plan, const gemm_device& device, int* counters,
+                   stream_ref stream) {
+  const gemm_description whole = detail::describe(problem);
+  if (!plan.tail) return hopper::launch_part(problem, {whole}, plan, device, counters, stream);
+  const tail_cut cut(whole, device, plan);
+  hopper::launch_part(problem, cut.body, plan, device, counters, stream);
+  hopper::launch_part(problem, cut.tail, plan_of_tail(plan), device, counters, stream);
 }
 
 }  // namespace gpukit::detail::hopper

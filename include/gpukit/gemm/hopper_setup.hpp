@@ -7,6 +7,7 @@
 #include <gpukit/gemm/plan/description.hpp>
 #include <gpukit/gemm/plan/division.hpp>
 #include <gpukit/gemm/plan/plan.hpp>
+#include <gpukit/gemm/plan/tail.hpp>
 
 #if GPUKIT_HOPPER_HOST
 
@@ -18,12 +19,13 @@ class setup {
  public:
   using arguments = kernel_arguments<typename Problem::result, Problem::is_scaled, typename Problem::routing_type>;
 
-  setup(const Problem& problem, const gemm_plan& plan, const gemm_device& device)
+  setup(const Problem& problem, const gemm_part& part, const gemm_plan& plan, const gemm_device& device)
       : problem_(problem),
         plan_(plan),
         device_(device),
+        part_(part),
         gemm_(detail::describe(problem)),
-        work_(gemm_, device, plan),
+        work_(part.gemm, device, plan),
         cluster_(plan.cluster_m, plan.cluster_n, plan.cluster_split) {}
 
   [[nodiscard]] std::size_t shared_bytes() const { return work_.shared_bytes(); }
@@ -165,19 +167,24 @@ class setup {
     return gemm_.batches == 1 && bytes > kept && gemm_.d_bytes() <= smaller(kept, bytes / 8);
   }
 
-  /// Where a tile starts that ends with the matrix, or as near as 16-byte alignment and groups of scales allow.
-  static int last_start(std::int64_t extent, int tile, int group = 1) {
-    return static_cast<int>(round_up(larger(extent - tile, 0), larger(group, 8)));
+  /// Where the last of the tiles from `first` on starts, once it is moved back by a multiple of `grain` to end as near
+  /// to `end` as it can.
+  static int last_start(std::int64_t first, std::int64_t end, int tile, int grain) {
+    const std::int64_t start = first + larger(end - first - 1, 0) / tile * tile;
+    return static_cast<int>(start - smaller(start + tile - end, start) / grain * grain);
   }
 
   [[nodiscard]] tiling cut_into_tiles() const {
     const tile::order order(work_.rows, work_.columns, gemm_.batches, work_.band_height, plan_.scratch_split);
+    const int scale_group = gemm_.sums == summing::by_groups ? choose_scale_group() : 1;
     return {step_partition(static_cast<int>(work_.steps), work_.parts),
             plan_.tile_m,
             tile_columns(),
             {gemm_.a.is_k_major, gemm_.b.is_k_major},
-            last_start(problem_.m(), plan_.tile_m),
-            last_start(problem_.n(), tile_columns(), gemm_.sums == summing::by_groups ? choose_scale_group() : 1),
+            static_cast<int>(part_.first_row),
+            static_cast<int>(part_.first_column),
+            last_start(part_.first_row, problem_.m(), plan_.tile_m, 8),
+            last_start(part_.first_column, problem_.n(), tile_columns(), larger(scale_group, 8)),
             order,
             fast_divisor(static_cast<int>(problem_.d.batch_count))};
   }
@@ -213,7 +220,7 @@ class setup {
     const std::int64_t columns = smaller(tiles_across * plan_.tile_n * plan_.cluster_n, gemm_.n);
     const std::int64_t steps = smaller(prefetch_bytes(grid) / swizzle_row_bytes / work_.parts / (rows + columns),
                                        ceil_div(work_.steps, work_.parts));
-    if (steps == 0 || gemm_.batches > 1 || routing::is_routed) return {};
+    if (steps == 0 || gemm_.batches > 1 || routing::is_routed || part_.first_row + part_.first_column > 0) return {};
     const auto depth = static_cast<int>(smaller(steps * step_length, problem_.k()));
     prefetch_range<arguments::operands> range{{}, static_cast<int>(problem_.k() - depth)};
     range.operands[0] = {problem_.a, static_cast<int>(rows), depth, work_.parts};
@@ -244,6 +251,8 @@ class setup {
   const Problem& problem_;
   const gemm_plan& plan_;
   const gemm_device& device_;
+  const gemm_part& part_;
+  /// Of all parts together.
   gemm_description gemm_;
   work_division work_;
   cluster_shape cluster_;

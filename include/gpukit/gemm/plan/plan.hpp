@@ -24,6 +24,24 @@ constexpr const char* name_of(gemm_kernel kernel) {
   return "unknown";
 }
 
+/// The tile and the cluster of a second launch of the Hopper kernel. It takes what would have left the last wave partly
+/// empty, and spreads that over all SMs.
+struct gemm_tail {
+  /// 0 if the plan has no tail.
+  int tile_m = 0;
+  int tile_n = 0;
+  int cluster_m = 1;
+  int cluster_n = 1;
+  int cluster_split = 1;
+
+  explicit operator bool() const { return tile_m != 0; }
+};
+
+inline bool operator==(const gemm_tail& left, const gemm_tail& right) {
+  return left.tile_m == right.tile_m && left.tile_n == right.tile_n && left.cluster_m == right.cluster_m &&
+         left.cluster_n == right.cluster_n && left.cluster_split == right.cluster_split;
+}
+
 /// M and N are those of the row-major C that the kernels see: for a column-major C, its transpose.
 struct gemm_plan {
   gemm_kernel kernel = gemm_kernel::fma;
@@ -38,6 +56,7 @@ struct gemm_plan {
   int scratch_split = 1;
   /// The Hopper kernel's two warpgroups take whole tiles in turn, so that one stores while the other multiplies.
   bool ping_pong = false;
+  gemm_tail tail = {};
 
   // What follows from the choices above for the call at hand. Forcing a plan ignores these.
 
@@ -56,16 +75,20 @@ inline bool operator==(const gemm_plan& left, const gemm_plan& right) {
   return left.kernel == right.kernel && left.tile_m == right.tile_m && left.tile_n == right.tile_n &&
          left.cluster_m == right.cluster_m && left.cluster_n == right.cluster_n &&
          left.cluster_split == right.cluster_split && left.scratch_split == right.scratch_split &&
-         left.ping_pong == right.ping_pong;
+         left.ping_pong == right.ping_pong && left.tail == right.tail;
 }
 inline bool operator!=(const gemm_plan& left, const gemm_plan& right) { return !(left == right); }
 
 inline std::string to_string(const gemm_plan& plan) {
   using detail::join;
-  std::string text = join(name_of(plan.kernel), " ", plan.tile_m, "x", plan.tile_n);
-  if (plan.ping_pong) text += " ping-pong";
-  if (plan.cluster_m != 1 || plan.cluster_n != 1) text += join(", cluster ", plan.cluster_m, "x", plan.cluster_n);
-  if (plan.cluster_split != 1) text += join(", split-K ", plan.cluster_split, " in a cluster");
+  const auto cluster_of = [](const auto& each) {
+    const bool has_multicast = each.cluster_m != 1 || each.cluster_n != 1;
+    return (has_multicast ? join(", cluster ", each.cluster_m, "x", each.cluster_n) : "") +
+           (each.cluster_split != 1 ? join(", split-K ", each.cluster_split, " in a cluster") : "");
+  };
+  std::string text = join(name_of(plan.kernel), " ", plan.tile_m, "x", plan.tile_n, plan.ping_pong ? " ping-pong" : "",
+                          cluster_of(plan));
+  if (plan.tail) text += join(", tail (", plan.tail.tile_m, "x", plan.tail.tile_n, cluster_of(plan.tail), ")");
   if (plan.scratch_split != 1) text += join(", split-K ", plan.scratch_split, " in scratch");
   if (plan.repacks_a) text += ", repacks A";
   if (plan.repacks_b) text += ", repacks B";

@@ -13,6 +13,7 @@
 #include <gpukit/gemm/plan/plan.hpp>
 #include <gpukit/gemm/plan/scratch_layout.hpp>
 #include <gpukit/gemm/plan/skinny.hpp>
+#include <gpukit/gemm/plan/tail.hpp>
 #include <gpukit/gemm/problem/problem.hpp>
 #include <gpukit/gemm/problem/tile_config.hpp>
 #include <gpukit/runtime/error.hpp>
@@ -97,8 +98,30 @@ class planner {
         hopper::offer_for_groups(gemm_, config, offer);
       } else {
         hopper::candidates(gemm_, device_, offer).offer_for(config);
+        if (config.borrows_registers()) offer_with_tail(config, offer_as_it_is);
       }
     }
+  }
+
+  /// A tail pays where it lets the body have the largest tiles, so only those get one.
+  template <class Offer>
+  void offer_with_tail(hopper::tile_config config, const Offer& offer) const {
+    gemm_plan plan = config.widest_plan();
+    (gemm_.m > config.m ? plan.cluster_m : plan.cluster_n) = 2;
+    if (objection(plan) != nullptr || cut_objection(plan) != nullptr) return;
+    const planner rest(hopper::tail_cut(gemm_, device_, plan).tail.gemm, device_, kernels_);
+    if (4 * rest.gemm_.m * rest.gemm_.n > std::int64_t{3} * device_.multiprocessors * config.m * config.max_n) return;
+    double least = 0;
+    const auto weigh = [&](const gemm_plan& each) {
+      if (each.ping_pong || each.scratch_split > 1 || rest.objection(each) != nullptr) return;
+      const double cost = rest.completed(each).estimated_microseconds;
+      if (plan.tail && cost >= least) return;
+      least = cost;
+      plan.tail = {each.tile_m, each.tile_n, each.cluster_m, each.cluster_n, each.cluster_split};
+    };
+    for (const hopper::tile_config each : kernels_.hopper)
+      hopper::candidates(rest.gemm_, device_, weigh).offer_for(each);
+    if (plan.tail) offer(plan);
   }
 
   /// The Hopper kernel sums each part of K in one accumulator, so a long K needs enough parts. The tiled kernel needs
@@ -140,6 +163,22 @@ class planner {
 
   /// Null if the plan can run.
   [[nodiscard]] const char* objection(const gemm_plan& plan) const {
+    if (const char* const reason = launch_objection(plan); reason != nullptr || !plan.tail) return reason;
+    if (const char* const reason = cut_objection(plan)) return reason;
+    const planner rest(hopper::tail_cut(gemm_, device_, plan).tail.gemm, device_, kernels_);
+    return rest.launch_objection(hopper::plan_of_tail(plan));
+  }
+
+  [[nodiscard]] const char* cut_objection(const gemm_plan& plan) const {
+    if (plan.kernel != gemm_kernel::hopper || gemm_.batches > 1 || gemm_.is_routed())
+      return "only the Hopper kernel has a tail, for one matrix without routed rows";
+    if (plan.cluster_split > 1 || plan.scratch_split > 1 || !has_short_parts(plan)) return "only the tail may split K";
+    return hopper::tail_cut(gemm_, device_, plan).has_two_parts()
+               ? nullptr
+               : "a tail needs whole waves of tiles before it, and tiles left over";
+  }
+
+  [[nodiscard]] const char* launch_objection(const gemm_plan& plan) const {
     for (const int count :
          {plan.tile_m, plan.tile_n, plan.cluster_m, plan.cluster_n, plan.cluster_split, plan.scratch_split}) {
       if (count < 1 || count > 1 << 16) return "a side or a split is less than 1 or more than 65536";
@@ -226,7 +265,12 @@ class planner {
     if (plan.kernel != gemm_kernel::hopper)
       return cost::of_tiled(gemm_, device_, *kernels_.find_tiled(plan), plan.scratch_split);
     if (gemm_.is_grouped()) return cost::of_groups(gemm_, device_, plan);
-    return cost::hopper_cost(gemm_, device_, plan, *kernels_.find_hopper(plan)).total();
+    const auto of_launch = [&](const gemm_description& gemm, const gemm_plan& own) {
+      return cost::hopper_cost(gemm, device_, own, *kernels_.find_hopper(own)).total();
+    };
+    if (!plan.tail) return of_launch(gemm_, plan);
+    const hopper::tail_cut cut(gemm_, device_, plan);
+    return of_launch(cut.body.gemm, plan) + of_launch(cut.tail.gemm, hopper::plan_of_tail(plan));
   }
 
   gemm_description gemm_;

@@ -17,8 +17,8 @@ template <class Arguments>
 GPUKIT_DEVICE output_window window_at(const Arguments& given, int tile_row, int tile_column,
                                       const cluster_place& place) {
   const tiling& tiles = given.tiles;
-  const int row = (tile_row * given.cluster.along_m.count + place.row()) * tiles.rows;
-  const int column = (tile_column * given.cluster.along_n.count + place.column()) * tiles.columns;
+  const int row = tiles.first_row + (tile_row * given.cluster.along_m.count + place.row()) * tiles.rows;
+  const int column = tiles.first_column + (tile_column * given.cluster.along_n.count + place.column()) * tiles.columns;
   const int moved_row = smaller(row, tiles.last_row);
   const int moved_column = smaller(column, tiles.last_column);
   return {moved_row,

@@ -15,6 +15,9 @@ struct tiling {
   int columns;
   /// Of A and of B, for a kernel that takes either layout.
   bool is_k_major[2];
+  /// Where the first tile starts.
+  int first_row;
+  int first_column;
   /// No tile starts after this row and this column. TMA fills in what lies outside a matrix four times slower than it
   /// loads, so a tile at the edge is moved back inside.
   int last_row;

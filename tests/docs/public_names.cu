@@ -129,6 +129,7 @@ void gemm(matrix a, matrix c, const float* bias, gpukit::position at, gpukit::st
   use(plan.kernel, plan.tile_m, plan.tile_n, plan.cluster_m, plan.cluster_n, plan.cluster_split, plan.scratch_split,
       plan.ping_pong, plan.repacks_a, plan.repacks_b, plan.scratch_bytes, plan.estimated_microseconds,
       plan.lacks_sm_90a);
+  use(plan.tail == gpukit::gemm_tail{}, static_cast<bool>(plan.tail));
   use(plan == gpukit::gemm_plan{}, plan != gpukit::gemm_plan{});
 }
 

@@ -133,6 +133,8 @@ TEST_CASE("blocks with several tiles are right in any thread order") {
   plain.check({wgmma, 128, 176, 2, 1});
   plain.check({wgmma, 112, 240});
   plain.check({wgmma, 128, 192});  // with three buffers
+  scaled_trial<by_blocks>({200, 264, 136, per_block.first, per_block.second, -0.5, 0, many})
+      .check({wgmma, 192, 112, 1, 2});
   scaled_trial<by_rows>({136, 264, 136, per_tensor.first, per_tensor.second, 1, 0, many}).check({wgmma, 128, 256});
   scaled_trial<awkward_int8>({264, 136, 136, per_row.first, per_row.second, 1, 0, many}).check({wgmma, 128, 208});
   scaled_trial<by_rows>({136, 264, 136, per_row.first, per_row.second, 0.5, -2, many}).check({wgmma, 128, 208});

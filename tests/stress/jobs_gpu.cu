@@ -212,6 +212,7 @@ job gemm_with_large_scratch() {
             gemm_plan plan = gpukit::plan_gemm(a, b, c);
             plan.cluster_split = 1;
             plan.ping_pong = false;
+            plan.tail = {};
             plan.scratch_split = parts;
             gpukit::gemm(a, b, c, gpukit::gemm_options(stream).plan(plan));
           }};

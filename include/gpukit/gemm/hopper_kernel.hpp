@@ -66,6 +66,8 @@ struct kernel_arguments {
   std::conditional_t<Routing::gathers_rows_of_a, row_source, op::unchanged> gathered = {};
   unsigned* counter = nullptr;
   box_map c_map = {};
+  /// Where tiles are handed over, this is for the last box of each, which may be narrower.
+  std::conditional_t<IsScaled, box_map, op::unchanged> last_d_map = {};
 };
 
 /// One compiled config of the kernel.
@@ -84,6 +86,7 @@ struct kernel_config : Types {
   using block = tile::block_shape<tile::hopper_backend<input, typename Types::scaling::b_input>, M>;
   using accumulator = tile::accumulator<block, MaxN>;
   static constexpr bool has_store_warp = tile().has_store_warp(result::products) && result::is_row_major;
+  static constexpr bool may_hand_over_tiles = has_store_warp && !result::has_epilogue && !routing::is_grouped;
   using roles =
       tile::hopper::roles<M, tile().producers(result::products), tile().borrows_registers(),
                           whole_producers(tile(), result::products, routing::is_grouped), has_store_warp,
@@ -101,16 +104,27 @@ struct kernel_config : Types {
 #if GPUKIT_HOPPER_DEVICE
 
 /// Returns a tile's sums once its stages are released. It calls `meanwhile()` when that holds up the tensor cores
-/// least.
+/// least. The `earlier` tiles are summed and handed over before.
 template <class Config, class Epilogue, class Meanwhile>
 GPUKIT_DEVICE auto run_main_loop(const typename Config::arguments& given, consumer<typename Config::roles>& ring,
-                                 [[maybe_unused]] Epilogue& epilogue, const work_tile& tile, unsigned warp,
-                                 const Meanwhile& meanwhile) {
+                                 [[maybe_unused]] Epilogue& epilogue, const work_tile& tile,
+                                 [[maybe_unused]] int earlier, unsigned warp, const Meanwhile& meanwhile) {
   if constexpr (Config::tile().is_scaled) {
-    const auto results = hopper::pair_products<Config>(given, scaled_main_loop<Config>(given, ring, warp).sum(tile));
-    ring.release_latest();
-    meanwhile();
-    return results;
+    const scaled_main_loop<Config> loop(given, ring, warp);
+    const bool is_idle = hopper::is_idle<Config>(tile, static_cast<int>(warp / warps_per_group));
+    GPUKIT_NO_UNROLL
+    for (;; --earlier) {
+      const auto results = hopper::pair_products<Config>(given, loop.sum(tile.steps.count, is_idle && earlier == 0));
+      ring.release_latest();
+      if constexpr (Config::may_hand_over_tiles) {
+        if (earlier > 0) {
+          epilogue.hand_over(results.values);
+          continue;
+        }
+      }
+      meanwhile();
+      return results;
+    }
   } else if constexpr (Config::routing::grouped_along == gemm_side::k) {
     typename Config::accumulator sums(tile::uninitialized{}, warp);
     long_group<Config> runs;
@@ -138,7 +152,10 @@ GPUKIT_DEVICE void consume_together(const typename Config::arguments& given, con
   using result = typename Config::result;
   std::conditional_t<result::is_row_major, box_store<Config>, no_box_store> boxes(given, memory, warp);
 
-  for (scheduler_for<Config> work(given, ring); work.has_tile();) {
+  scheduler_for<Config> work(given, ring);
+  int earlier = 0;
+  if constexpr (Config::may_hand_over_tiles) earlier = given.grid.hands_over_tiles ? work.skip_to_last() : 0;
+  while (work.has_tile()) {
     work_tile tile = work.tile();
     const auto subtiles = hopper::prepare_subtile_store<Config>(given, memory, tile, warp);
     if (tile.is_first) {
@@ -154,7 +171,7 @@ GPUKIT_DEVICE void consume_together(const typename Config::arguments& given, con
     // A short kernel skips the store addresses and the next tile in one jump, since each jump waits for its
     // instructions.
     const bool is_alone = tile.is_first && tile.is_last && !given.result.reads_c();
-    const auto results = hopper::run_main_loop<Config>(given, ring, boxes, tile, warp, [&]() GPUKIT_INLINED {
+    const auto results = hopper::run_main_loop<Config>(given, ring, boxes, tile, earlier, warp, [&]() GPUKIT_INLINED {
       if (is_alone) return;
       work.advance([&]() GPUKIT_INLINED {
         tile.is_last = !work.has_tile();

@@ -27,6 +27,10 @@ template <class Config>
 using scheduler_for =
     std::conditional_t<Config::routing::is_grouped, grouped_scheduler<Config>, dense_scheduler<Config>>;
 
+template <class Config>
+using patient_scheduler_for =
+    std::conditional_t<Config::routing::is_grouped, grouped_scheduler<Config>, patient_scheduler<Config>>;
+
 /// A loader has `seek(tile)`, `load(ring, steps)` and `finish(ring)`.
 template <class Config, class Scheduler = scheduler_for<Config>, class Loader>
 GPUKIT_DEVICE void produce(const typename Config::arguments& given, const block_memory& memory, Loader loader,
@@ -71,12 +75,18 @@ template <class Config>
 GPUKIT_DEVICE void run_store_warp(const typename Config::arguments& given, const block_memory& memory) {
   box_sender<typename Config::roles> sender(memory);
   const producer<typename Config::roles> ring(memory, given.cluster);
-  scheduler_for<Config> work(given, ring);
-  work.wait_until_ready(ring);
+  patient_scheduler_for<Config> work(given, ring);
   while (work.has_tile() && given.memory.buffers > 1) {
     const work_tile tile = work.tile();
     work.advance();
-    if (work.has_tile()) hopper::send_boxes<Config>(given, memory, sender, tile);
+    if (!work.has_tile()) return;
+    if constexpr (Config::may_hand_over_tiles) {
+      if (given.grid.hands_over_tiles) {
+        hopper::send_tile<Config>(given, memory, sender, tile);
+        continue;
+      }
+    }
+    hopper::send_boxes<Config>(given, memory, sender, tile);
   }
 }
 
@@ -106,7 +116,7 @@ GPUKIT_DEVICE void run_loading_warp(const typename Config::arguments& given, con
   }
   if constexpr (Config::tile().is_scaled) {
     if (number == Config::arguments::operands)
-      return hopper::produce<Config>(given, memory, scale_loader<Config>(given));
+      return hopper::produce<Config, patient_scheduler_for<Config>>(given, memory, scale_loader<Config>(given));
   }
   if constexpr (has_slices) {
     if (number == 0) return hopper::produce<Config>(given, memory, slice_loader<Config>(given));

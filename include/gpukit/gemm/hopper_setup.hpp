@@ -34,10 +34,11 @@ class setup {
     auto a_tile = operand_extent::of(problem_.m(), plan_.tile_m, gemm_.a.is_k_major);
     if (has_slices) a_tile.extent = round_up(a_tile.extent, slice_rows);
     const shared_memory_plan memory = work_.plan_memory(config, a_tile, b_extent(gemm_, plan_.tile_n));
-    const tiling tiles = cut_into_tiles();
+    const tiling tiles = cut_into_tiles(work_.hands_over_tiles(config));
     const output_rules output = rules_for_output(memory);
 
     grid_shape grid = shape_grid(tiles.order.count());
+    grid.hands_over_tiles = work_.hands_over_tiles(config);
     const auto range = choose_prefetch_range(grid);
     if (range.is_empty()) {
       grid.prefetch_blocks = 0;
@@ -63,10 +64,7 @@ class setup {
           given.sources[1 + product].describe(view, b_tile.is_k_major && (has_slices || reads_b_once()));
     }
     if constexpr (routing::is_grouped) given.groups.tiling = tile_groups();
-    if constexpr (Problem::is_row_major) {
-      if (work_.reads_boxes) given.c_map = box_map(problem_.c);
-      if (work_.stores_by_tma(config)) given.d_map = box_map(problem_.d);
-    }
+    if constexpr (Problem::is_row_major) describe_boxes(config, given);
     if constexpr (Problem::is_scaled) given.scales = sources_of_scales();
     return given;
   }
@@ -87,6 +85,7 @@ class setup {
  private:
   static constexpr int step_length = swizzle_row_bytes / sizeof(typename Problem::input);
   static constexpr int output_bytes = sizeof(typename Problem::output);
+  static constexpr int box_columns = swizzle_row_bytes / output_bytes;
 
   using routing = typename Problem::routing_type;
   static constexpr bool is_along_k = routing::grouped_along == gemm_side::k;
@@ -96,6 +95,16 @@ class setup {
   template <class View>
   static View as_loaded(const View& view) {
     return is_along_k ? gpukit::batched(view, view.lines(), view.lines() > 1 ? view.leading_dimension : 0) : view;
+  }
+
+  void describe_boxes(tile_config config, arguments& given) const {
+    if (work_.reads_boxes) given.c_map = box_map(problem_.c);
+    if (work_.stores_by_tma(config))
+      given.d_map = box_map(problem_.d, given.grid.hands_over_tiles ? group_rows : warp_tile_rows);
+    if constexpr (Problem::is_scaled) {
+      if (given.grid.hands_over_tiles)
+        given.last_d_map = box_map(problem_.d, group_rows, (tile_columns() - 1) % box_columns + 1);
+    }
   }
 
   [[nodiscard]] group_tiling tile_groups() const {
@@ -174,7 +183,7 @@ class setup {
     return static_cast<int>(start - smaller(start + tile - end, start) / grain * grain);
   }
 
-  [[nodiscard]] tiling cut_into_tiles() const {
+  [[nodiscard]] tiling cut_into_tiles(bool moves_by_boxes) const {
     const tile::order order(work_.rows, work_.columns, gemm_.batches, work_.band_height, plan_.scratch_split);
     const int scale_group = gemm_.sums == summing::by_groups ? choose_scale_group() : 1;
     return {step_partition(static_cast<int>(work_.steps), work_.parts),
@@ -183,8 +192,9 @@ class setup {
             {gemm_.a.is_k_major, gemm_.b.is_k_major},
             static_cast<int>(part_.first_row),
             static_cast<int>(part_.first_column),
-            last_start(part_.first_row, problem_.m(), plan_.tile_m, 8),
-            last_start(part_.first_column, problem_.n(), tile_columns(), larger(scale_group, 8)),
+            last_start(part_.first_row, problem_.m(), plan_.tile_m, moves_by_boxes ? group_rows : 8),
+            last_start(part_.first_column, problem_.n(), tile_columns(),
+                       larger(scale_group, moves_by_boxes ? box_columns : 8)),
             order,
             fast_divisor(static_cast<int>(problem_.d.batch_count))};
   }

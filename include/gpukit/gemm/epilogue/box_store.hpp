@@ -105,6 +105,11 @@ class box_store {
     if (columns > 0) take_into_registers(sums, tile);
   }
 
+  /// Takes all of a tile where `grid_shape::hands_over_tiles`.
+  GPUKIT_DEVICE void hand_over(const sum* sums) {
+    hopper::hand_over_tile(finisher_, handover_, sums, given_.result.alpha == 1);
+  }
+
   /// Calls `store()`, in which another path has the warp's buffer and the spare registers. It comes before `take`.
   template <class Store>
   GPUKIT_DEVICE void make_way_for(const work_tile& tile, const Store& store) {

@@ -1,4 +1,4 @@
-// The Hopper kernel's store path for wide tiles that have no spare registers. The consumers put their results into
+// The Hopper kernel's store path for large tiles that have no spare registers. The consumers put their results into
 // their buffers, in rounds if they do not all fit, and a store warp sends them while the next tile is summed.
 #pragma once
 
@@ -23,24 +23,66 @@ GPUKIT_DEVICE bool is_whole_box(const work_tile& tile, int first_row, int index)
   return tile.rows.has_all(first_row, warp_tile_rows) && tile.columns.has_all(index * Writer::columns, Writer::columns);
 }
 
-/// Puts boxes `first` to `end` into the warp's buffers. The usual case has a buffer for each of up to four boxes, and
-/// straight code.
+/// Puts the round that starts with box `First` into the warp's buffers, in straight code that knows nothing of the
+/// tile.
+template <int First, bool AlphaIsOne, class Finisher, class Sum>
+GPUKIT_DEVICE void stage_plain_round(Finisher& finisher, const Sum* sums) {
+  GPUKIT_UNROLL
+  for (int index = First; index < smaller(First + most_buffers, Finisher::writer::max_boxes) && finisher.has_box(index);
+       ++index) {
+    finisher.choose_buffer(index - First);
+    finisher.template stage_sums<beta_is::zero, 1, AlphaIsOne>(index, sums + index * Finisher::sums_per_box, nullptr);
+  }
+}
+
+/// A consumer warp's half where `grid_shape::hands_over_tiles`, from box `First` on.
+template <int First = 0, class Finisher, class Sum>
+GPUKIT_DEVICE void hand_over_tile(Finisher& finisher, box_handover& handover, const Sum* sums, bool alpha_is_one) {
+  handover.wait_for_buffers();
+  alpha_is_one ? hopper::stage_plain_round<First, true>(finisher, sums)
+               : hopper::stage_plain_round<First, false>(finisher, sums);
+  handover.hand_over();
+  finisher.choose_buffer(0);
+  if constexpr (First + most_buffers < Finisher::writer::max_boxes) {
+    hopper::hand_over_tile<First + most_buffers>(finisher, handover, sums, alpha_is_one);
+  }
+}
+
+/// The store warp's half of that. A store takes the rows of a whole warpgroup, and TMA leaves out what lies outside D.
+template <class Config>
+GPUKIT_DEVICE void send_tile(const typename Config::arguments& given, const block_memory& memory,
+                             box_sender<typename Config::roles>& sender, const work_tile& tile) {
+  constexpr int columns = box_finisher<Config>::writer::columns;
+  const int boxes = box_finisher<Config>::count_boxes(given);
+  GPUKIT_NO_UNROLL
+  for (int first = 0; first < boxes; first += most_buffers) {
+    sender.serve_round([&] {
+      GPUKIT_NO_UNROLL
+      for (int row = tile.rows.begin; row < tile.rows.end; row += group_rows) {
+        GPUKIT_NO_UNROLL
+        for (int index = first; index < smaller(first + most_buffers, boxes); ++index) {
+          if (!tile.columns.has(index * columns)) continue;
+          sender.template send<2>(index == boxes - 1 ? given.last_d_map : given.d_map,
+                                  {tile.column + index * columns, tile.row + row, tile.batch, tile.outer_batch},
+                                  memory.buffer(row / warp_tile_rows) + (index - first) * given.memory.buffer_stride,
+                                  given.output.streams);
+        }
+      }
+    });
+  }
+}
+
+/// Puts boxes `first` to `end` into the warp's buffers. Only groups come here with plain results, as a rule.
 template <class Config>
 GPUKIT_DEVICE void stage_round(const typename Config::arguments& given, box_finisher<Config>& finisher,
                                const typename Config::sum* sums, const work_tile& tile, int first_row, int first,
                                int end) {
   constexpr int max_boxes = box_finisher<Config>::writer::max_boxes;
-  constexpr int sums_per_box = box_finisher<Config>::sums_per_box;
-  if (!Config::result::has_epilogue && given.result.alpha == 1 && !given.result.reads_c()) {
-    tile::hopper::with_width<0, max_boxes - 4, 4>(first, [&](auto constant) GPUKIT_INLINED {
-      GPUKIT_UNROLL
-      for (int buffer = 0; buffer < 4; ++buffer) {
-        const int index = decltype(constant)::value + buffer;
-        if (buffer == 3 && given.memory.buffers == 3) break;
-        finisher.choose_buffer(buffer);
-        finisher.template stage_sums<beta_is::zero, 1, true>(index, sums + index * sums_per_box, nullptr);
-      }
-    });
+  if (Config::routing::is_grouped && !Config::result::has_epilogue && given.result.alpha == 1 &&
+      !given.result.reads_c()) {
+    tile::hopper::with_width<0, (max_boxes - 1) / most_buffers * most_buffers, most_buffers>(
+        first, [&](auto constant)
+                   GPUKIT_INLINED { hopper::stage_plain_round<decltype(constant)::value, true>(finisher, sums); });
   } else {
     finisher.seek(tile, first_row);
     finisher.template for_each_box<0, max_boxes>(first, end, sums, [&](int index, const auto* chosen) GPUKIT_INLINED {
@@ -51,7 +93,7 @@ GPUKIT_DEVICE void stage_round(const typename Config::arguments& given, box_fini
   }
 }
 
-/// A consumer warp's half. It sends the boxes that are not whole itself.
+/// A consumer warp's half for any call. It sends the boxes that are not whole itself.
 template <class Config>
 GPUKIT_DEVICE void hand_over_boxes(const typename Config::arguments& given, box_finisher<Config>& finisher,
                                    box_handover& handover, const typename Config::sum* sums, const work_tile& tile,
@@ -75,7 +117,7 @@ GPUKIT_DEVICE void hand_over_boxes(const typename Config::arguments& given, box_
   finisher.choose_buffer(0);
 }
 
-/// The store warp's half, for one tile.
+/// The store warp's half of that, for one tile.
 template <class Config>
 GPUKIT_DEVICE void send_boxes(const typename Config::arguments& given, const block_memory& memory,
                               box_sender<typename Config::roles>& sender, const work_tile& tile) {

@@ -32,11 +32,10 @@ class scaled_main_loop {
       : given_(given), ring_(ring), warp_(warp) {}
 
   /// Returns with the tile's last stage still held.
-  [[nodiscard]] GPUKIT_DEVICE totals sum(const work_tile& tile) const {
+  [[nodiscard]] GPUKIT_DEVICE totals sum(int steps, bool is_idle) const {
     totals sums(tile::uninitialized{});
-    const int steps = tile.steps.count;
     const bool has_groups = given_.scales.group > 1;
-    if (hopper::is_idle<Config>(tile, static_cast<int>(warp_ / warps_per_group))) {
+    if (is_idle) {
       GPUKIT_NO_UNROLL
       for (int step = 0; step < steps; ++step) {
         if (step > 0) ring_.release_latest();

@@ -52,6 +52,8 @@ struct work_division {
         cluster_split_(plan.cluster_split),
         products_(gemm.products),
         holds_all_of_c_(results_fit_registers(gemm.output_bytes(), gemm.has_epilogue, gemm.products)),
+        has_plain_results_(!gemm.reads_c && !gemm.has_epilogue && !gemm.is_grouped() && plan.tile_m % group_rows == 0 &&
+                           gemm.n * gemm.output_bytes() % 16 == 0),
         boxes_(ceil_div(plan.tile_n * gemm.output_bytes(), swizzle_row_bytes)) {
     // A lone warpgroup leaves its SM idle between tiles, which a second block makes up for. With many long
     // tiles there is little to make up, and twice as many streams slow device memory down. A kernel with a gate,
@@ -95,7 +97,12 @@ struct work_division {
   }
 
   [[nodiscard]] bool stores_by_tma(tile_config config) const {
-    return config.is_ping_pong || (config.is_wide() && has_next_tiles);
+    return config.is_ping_pong || (has_next_tiles && (config.is_wide() || config.has_store_warp(products_)));
+  }
+
+  /// As in grid_shape.
+  [[nodiscard]] bool hands_over_tiles(tile_config config) const {
+    return has_next_tiles && config.has_store_warp(products_) && has_plain_results_;
   }
 
   /// Where it can, C passes through the buffers of the results, which often leaves room for one more stage.
@@ -152,6 +159,7 @@ struct work_division {
   int cluster_split_;
   int products_;
   bool holds_all_of_c_;
+  bool has_plain_results_;
   int boxes_;
 };
 

@@ -190,9 +190,12 @@ class hopper_cost {
                              results();
       return overlapped(real(work_.steps) * of_step() * rate::ping_pong_step + rate::ping_pong_tile, storing);
     }
-    const double set_up = (config_.borrows_registers() ? rate::large_tile : rate::tile) +
-                          (config_.is_wide() && config_.is_scaled ? rate::handed_over_result * results() : 0) +
-                          (gemm_.reads_c ? rate::read_result * results() : 0);
+    const double set_up =
+        (work_.hands_over_tiles(config_) ? rate::handed_over_tile
+         : config_.borrows_registers()   ? rate::large_tile
+                                         : rate::tile) +
+        (config_.borrows_registers() && config_.is_scaled ? rate::handed_over_result * results() : 0) +
+        (gemm_.reads_c ? rate::read_result * results() : 0);
     const double summing = real(ceil_div(work_.steps, work_.parts)) * of_step() +
                            (work_.has_two_blocks_per_sm ? rate::two_block_tile : set_up) +
                            past_k * rate::request_past_k * rate::request * (a_.requests + b_.requests);
@@ -200,7 +203,7 @@ class hopper_cost {
     const double subtiles = of_subtiles();
     if (waves_ == 1) return summing + subtiles;
     if (work_.has_two_blocks_per_sm) return overlapped(summing + subtiles, rate::two_block_result * results());
-    if (!config_.is_wide()) {
+    if (!work_.stores_by_tma(config_)) {
       return overlapped(summing + larger(subtiles, rate::exposed_result * results()), rate::direct_result * results());
     }
     return overlapped(summing, rate::hidden_result * results()) + subtiles;

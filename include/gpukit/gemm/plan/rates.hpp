@@ -27,6 +27,7 @@ inline constexpr double missing_row = 8.89e-4;
 inline constexpr double promotion_clocks = 44;
 inline constexpr double promoted_column_clocks = 0.956;
 inline constexpr double promoted_wide_column_clocks = 0.688;
+inline constexpr double handed_over_tile = 0.2;
 inline constexpr double handed_over_result = 1.74e-5;
 
 // TMA's requests are counted in well-aligned lines.

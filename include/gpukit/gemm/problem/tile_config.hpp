@@ -39,6 +39,9 @@ GPUKIT_HOST_DEVICE constexpr bool results_fit_registers(int output_bytes, bool h
   return output_bytes == 2 && !has_epilogue && products == 1;
 }
 
+/// For a store warp, each consumer warp has up to this many buffers.
+inline constexpr int most_buffers = 4;
+
 /// A group's rows of A are loaded in slices of this many.
 inline constexpr int slice_rows = 32;
 /// Gathered rows are shared out among this many warps.
@@ -79,9 +82,10 @@ struct tile_config {
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool is_wide() const { return m == 128 && max_n > 128 && !is_ping_pong; }
   /// Whether those results wait in registers. Larger tiles have none to spare, and nor have scaled ones.
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool holds_results() const { return is_wide() && !is_scaled; }
-  /// Whether they wait in shared memory for a store warp. A gate or gathered rows leave no warp for that.
+  /// Whether a large tile's results wait in shared memory for a store warp. A gate or gathered rows leave no warp for
+  /// that.
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr bool has_store_warp(int products) const {
-    return is_wide() && is_scaled && products == 1 && !gathers;
+    return borrows_registers() && is_scaled && products == 1 && !gathers;
   }
 
   /// A kernel holds a loop for each multiple of this as the width of its wgmma. One that serves every layout holds four
@@ -201,7 +205,7 @@ struct shared_memory_plan : memory_plan {
       const auto stages_with = [&](int count) { return stages_beside((count + int{has_c_buffers}) * slot); };
       if (config.holds_results() && stages_with(2) >= smaller(stages_with(1), 5)) buffers = 2;
       // Results that are not held must all find room at once, or the tensor cores wait for the stores.
-      if (boxes_for_store_warp > 0) buffers = has_c_buffers ? 2 : smaller(boxes_for_store_warp, 4);
+      if (boxes_for_store_warp > 0) buffers = has_c_buffers ? 2 : smaller(boxes_for_store_warp, most_buffers);
       buffer_stride = buffers > 1 ? slot : 0;
       stages = stages_with(buffers);
     }

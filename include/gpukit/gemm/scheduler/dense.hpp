@@ -65,6 +65,15 @@ class dense_scheduler {
     drawn_ = atomicInc(given_.counter, given_.grid.end_tile - given_.grid.first_tile - 1);
   }
 
+  /// Makes the block's last tile its only one, and returns how many came before. Tiles must not be drawn.
+  GPUKIT_DEVICE int skip_to_last() {
+    const int skipped = (given_.grid.end_tile - 1 - index_) / given_.grid.clusters;
+    index_ += skipped * given_.grid.clusters;
+    tile_ = find_tile();
+    tile_.is_first = true;
+    return skipped;
+  }
+
   GPUKIT_DEVICE void advance() {
     advance([] {});
   }
@@ -122,6 +131,25 @@ class dense_scheduler {
   int index_;
   work_tile tile_;
   bool has_tile_ = true;
+};
+
+/// For a warp that has more to set up than the producers of A and B. It lets them start first.
+template <class Config>
+class patient_scheduler : public dense_scheduler<Config> {
+ public:
+  template <class Ring>
+  GPUKIT_DEVICE patient_scheduler(const typename Config::arguments& given, const Ring& ring, bool /*leads*/ = false)
+      : dense_scheduler<Config>(given, once_ready(ring)) {}
+
+  template <class Ring>
+  GPUKIT_DEVICE static void wait_until_ready(const Ring& /*ring*/) {}
+
+ private:
+  template <class Ring>
+  GPUKIT_DEVICE static const Ring& once_ready(const Ring& ring) {
+    ring.wait_until_ready();
+    return ring;
+  }
 };
 
 }  // namespace gpukit::detail::hopper

@@ -39,6 +39,9 @@ struct grid_shape {
   bool overlaps_next = true;
   /// Whether the clusters draw their later tiles from a counter. They then have up to two blocks, and do not split K.
   bool draws_tiles = false;
+  /// Whether the store warp alone knows where a block's tiles lie, but for the last. The consumers then only sum them
+  /// and hand their results over, which is far quicker. Tiles at the edge are moved by whole boxes.
+  bool hands_over_tiles = false;
   /// The part of the tile order that this launch computes.
   int first_tile = 0;
   int end_tile = 0;

@@ -17,9 +17,12 @@ inline namespace GPUKIT_RUNTIME {
 /// What TMA needs to move a matrix's boxes. It lies among a kernel's __grid_constant__ parameters.
 struct box_map {
   box_map() = default;
+
+  /// With more `rows`, one TMA instruction moves the boxes of several warps, whose buffers lie in a row.
   template <class T>
-  explicit box_map(const matrix_view<T, layout::row_major>& view)
-      : map(ptx::make_tensor_map(view, {swizzle_row_bytes / int{sizeof(T)}, warp_tile_rows})) {}
+  explicit box_map(const matrix_view<T, layout::row_major>& view, int rows = warp_tile_rows,
+                   int columns = swizzle_row_bytes / sizeof(T))
+      : map(ptx::make_tensor_map(view, {columns, rows})) {}
 
   ptx::tensor_map map{};
 };

@@ -54,10 +54,11 @@ class box_sender {
     ptx::mbarrier_arrive_expect_tx(empty_, 0);
   }
 
-  /// No more than four stores are ever queued, since the next tile's loads would wait behind them.
+  /// No more than `Queued` stores are ever queued, since the next tile's loads would wait behind them.
+  template <int Queued = 4>
   GPUKIT_DEVICE static void send(const box_map& to, ptx::box_corner corner, ptx::shared_address buffer, bool streams) {
     ptx::tma_store(to.map, corner, buffer, ptx::store_policy(streams));
-    ptx::tma_store_wait_read<3>();
+    ptx::tma_store_wait_read<Queued - 1>();
   }
 
  private:

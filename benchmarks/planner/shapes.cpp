@@ -29,7 +29,7 @@ struct family {
   bool is_fp8 = false;
 };
 
-constexpr std::array<family, 14> families{
+constexpr std::array<family, 15> families{
     {{"any", {6, 14}, {6, 14}, {6, 14}},
      {"square", {7, 14}, {7, 14}, {7, 14}, {0, 1}, true},
      {"few rows", {0, 5}, {10, 17}, {9, 15}},
@@ -41,6 +41,7 @@ constexpr std::array<family, 14> families{
      {"batched", {5, 11}, {5, 11}, {5, 11}, {1, 9}},
      {"unaligned", {6, 13}, {6, 13}, {6, 13}, {0, 1}, false, false},
      {"with a beta", {9, 16}, {9, 14}, {8, 14}, {0, 1}, false, true, addend::in_place},
+     {"small with a beta", {9, 12}, {9, 12}, {9, 15}, {0, 1}, false, true, addend::in_place},
      {"FP8, few rows", {3, 8}, {10, 17}, {9, 15}, {0, 1}, false, true, addend::none, true},
      {"FP8", {6, 11}, {10, 17}, {9, 15}, {0, 1}, false, true, addend::none, true},
      {"FP8, many rows", {10, 14}, {10, 15}, {9, 15}, {0, 1}, false, true, addend::none, true}}};

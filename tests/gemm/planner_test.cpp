@@ -78,6 +78,30 @@ TEST_CASE("a tile's width is chosen to fill the last wave") {
   CHECK(count_blocks(gemm, plan) == h100.multiprocessors);
 }
 
+TEST_CASE("a few tiles past many whole waves go to a tail") {
+  const gemm_description gemm{256 * 67, 2048, 8192};  // eight waves of the largest tiles, and an eighth of one
+  const std::vector<gemm_plan> plans = planner_for(gemm).all();
+  const auto with_tail =
+      std::find_if(plans.begin(), plans.end(), [](const gemm_plan& plan) { return plan.tail && plan.tile_n == 256; });
+  REQUIRE(with_tail != plans.end());
+  CHECK(gpukit::detail::hopper::tail_cut(gemm, h100, *with_tail).tail.gemm.m == 256);
+  gemm_plan without = *with_tail;
+  without.tail = {};
+  CHECK(with_tail->estimated_microseconds < planner_for(gemm).adopt(without).estimated_microseconds);
+  CHECK_THROWS_WITH(planner_for({gemm.m, gemm.n, gemm.k, 2}).adopt(*with_tail), mentions("one matrix"));
+  CHECK_THROWS_WITH(planner_for({gemm.m, gemm.n, 1 << 20}).adopt(*with_tail), mentions("only the tail may split K"));
+}
+
+TEST_CASE("an operand counts as reused only while the reads since its last one fit the cache") {
+  gpukit::detail::read_history history;
+  const char operands[2] = {};
+  CHECK_FALSE(history.is_reuse(&operands[0], 10, 25));
+  CHECK(history.is_reuse(&operands[0], 10, 25));
+  CHECK_FALSE(history.is_reuse(&operands[1], 15, 25));
+  CHECK(history.is_reuse(&operands[0], 11, 25));
+  CHECK_FALSE(history.is_reuse(&operands[1], 15, 25));
+}
+
 TEST_CASE("long rows of a streamed operand are cut at cache lines") {
   gemm_description gemm{8, 57344, 8192};  // 512 tiles of 112 columns would fill four waves
   gemm.b.is_k_major = false;

@@ -198,7 +198,8 @@ GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_
   if (warp == roles::consumer_warps - 2) scheduler_for<Config>::set_up(given);  // it has the fewest other barriers
   consumer<roles>::set_up(memory, given.cluster, warp, is_ping_pong ? int{warps_per_group} : roles::consumer_warps);
   if (!Config::routing::is_routed && given.grid.consumers_prefetch) {
-    hopper::prefetch_first_tiles<Config>(given.range, given.tiles.steps, roles::consumer_warps * warp_size, gridDim.x);
+    hopper::prefetch_first_tiles<Config>(given.range, given.tiles.steps, roles::consumer_warps * warp_size, gridDim.x,
+                                         [] { return false; });
   }
   if constexpr (is_ping_pong) {
     ping_pong_consumer<Config>(given, memory, warp).template run<scheduler_for<Config>>();
@@ -231,9 +232,7 @@ static __global__ void __launch_bounds__((kernel_config<Types, M, MinN, MaxN, Is
           }
         });
   } else {
-    gpukit::pdl_launch_dependents<vendor::nvidia>();
-    hopper::prefetch_first_tiles<config>(given.range, given.tiles.steps, config::roles::threads,
-                                         given.grid.prefetch_blocks);
+    hopper::run_prefetch_block<config>(given, memory);
   }
 #endif
 }

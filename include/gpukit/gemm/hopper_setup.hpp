@@ -8,6 +8,7 @@
 #include <gpukit/gemm/plan/division.hpp>
 #include <gpukit/gemm/plan/plan.hpp>
 #include <gpukit/gemm/plan/tail.hpp>
+#include <gpukit/gemm/reuse.hpp>
 
 #if GPUKIT_HOPPER_HOST
 
@@ -51,15 +52,15 @@ class setup {
     } else {
       const auto view = as_loaded(problem_.a);
       given.sources[0] = source_for(view, has_slices ? operand_extent{slice_rows, true} : a_tile, config.scale_bytes(),
-                                    cluster_.along_n, work_.columns == 1 && would_sweep_l2(gemm_.m));
+                                    cluster_.along_n, work_.columns == 1 && would_sweep_l2(view.data, gemm_.m));
       given.maps[0] = given.sources[0].describe(view, a_tile.is_k_major && work_.columns == 1);
     }
     const auto b_tile = operand_extent::of(problem_.n(), tile_columns(), gemm_.b.is_k_major);
+    const bool b_sweeps_l2 = reads_b_once() && would_sweep_l2(problem_.b.data, gemm_.n * gemm_.b.batches);
     for (int product = 0; product < Problem::products; ++product) {
       const auto view = as_loaded(gpukit::transposed(problem_.b_of(product)));
       const int offset = memory.b_offset + product * tile_columns() * swizzle_row_bytes;
-      given.sources[1 + product] = source_for(view, b_tile, offset, cluster_.along_m,
-                                              reads_b_once() && would_sweep_l2(gemm_.n * gemm_.b.batches));
+      given.sources[1 + product] = source_for(view, b_tile, offset, cluster_.along_m, b_sweeps_l2);
       given.maps[1 + product] =
           given.sources[1 + product].describe(view, b_tile.is_k_major && (has_slices || reads_b_once()));
     }
@@ -168,12 +169,14 @@ class setup {
     return sources;
   }
 
-  /// Whether one pass over an operand with that `side` would push out of L2 a D that could stay there. An operand that
-  /// could stay itself is left alone, for the next call may want it; and beside a larger D the hint costs up to 15%.
-  [[nodiscard]] bool would_sweep_l2(std::int64_t side) const {
+  /// Whether one pass over an operand with that `side` would only push out of L2 what could stay there. An operand
+  /// that was read lately is left alone, for the next call may want it too; and beside a larger D the hint costs up to
+  /// 15%.
+  [[nodiscard]] bool would_sweep_l2(const void* data, std::int64_t side) const {
     const auto kept = static_cast<std::int64_t>(device_.l2_bytes / 2);
     const std::int64_t bytes = side * gemm_.k * gemm_.input_bytes();
-    return gemm_.batches == 1 && bytes > kept && gemm_.d_bytes() <= smaller(kept, bytes / 8);
+    if (gemm_.batches > 1 || bytes < kept / 16 || gemm_.d_bytes() > smaller(kept, bytes / 8)) return false;
+    return bytes > kept || !read_history::of_this_thread().is_reuse(data, bytes, kept);
   }
 
   /// Where the last of the tiles from `first` on starts, once it is moved back by a multiple of `grain` to end as near
@@ -199,7 +202,7 @@ class setup {
             fast_divisor(static_cast<int>(problem_.d.batch_count))};
   }
 
-  /// The grid has the fewest clusters that need no more waves than a full one would; clusters that split K take one
+  /// Clusters that split K take one
   /// tile each, which under a limit on SMs may need several launches. Without prefetch blocks, only a very short kernel
   /// gains by prefetching for itself.
   [[nodiscard]] grid_shape shape_grid(int tiles) const {
@@ -208,7 +211,7 @@ class setup {
     grid.end_tile = tiles;
     grid.clusters = smaller(tiles, room);
     if (routing::is_grouped) return grid;
-    grid.clusters = plan_.cluster_split > 1 && !device_.is_limited ? tiles : ceil_div(tiles, ceil_div(tiles, room));
+    grid.clusters = plan_.cluster_split > 1 && !device_.is_limited ? tiles : static_cast<int>(work_.fewest_clusters());
     if (work_.has_prefetch_blocks) grid.prefetch_blocks = (room - grid.clusters) * work_.cluster_size;
     grid.consumers_prefetch = !work_.has_prefetch_blocks && work_.is_very_short();
     grid.overlaps_next = work_.overlaps_next;

@@ -70,7 +70,7 @@ struct work_division {
     // plain blocks into a few GPCs.
     const bool is_narrow = smaller(gemm.m, gemm.n) <= 128;
     const bool is_small = gemm.m + gemm.n <= (3 << 20) / swizzle_row_bytes / larger(steps, 1);
-    const std::int64_t idle = room() - ceil_div(tiles, larger(ceil_div(tiles, room()), 1));
+    const std::int64_t idle = room() - fewest_clusters();
     const bool crowds = cluster_size == 1 && 8 * idle > room();
     has_prefetch_blocks = idle > 0 && (is_one_wave || plan.cluster_split == 1) &&
                           (is_very_short() || ((is_narrow || is_small || gemm.is_scaled()) && !crowds));
@@ -86,6 +86,8 @@ struct work_division {
 
   /// How many clusters run at once.
   [[nodiscard]] std::int64_t room() const { return has_two_blocks_per_sm ? 2 * wave_size : wave_size; }
+  /// The fewest that need no more waves than that many would.
+  [[nodiscard]] std::int64_t fewest_clusters() const { return ceil_div(tiles, larger(ceil_div(tiles, room()), 1)); }
   [[nodiscard]] int shared_bytes() const { return has_two_blocks_per_sm ? half_sm_shared_bytes : block_shared_bytes; }
 
   /// The rows and the columns of tiles that one GPC has, in bands of that height. A card fills one GPC after another

@@ -6,6 +6,7 @@
 #include <gpukit/gemm/plan/cost_model.hpp>
 #include <gpukit/gemm/plan/division.hpp>
 #include <gpukit/gemm/problem/tile_config.hpp>
+#include <utility>
 
 namespace gpukit::detail::cost {
 
@@ -19,10 +20,9 @@ class hopper_cost {
         work_(gemm, device, plan),
         waves_(ceil_div(work_.tiles, work_.wave_size)),
         busy_share_(real(work_.tiles * work_.cluster_size) / real(waves_ * device.multiprocessors)),
-        a_(traffic_of(gemm.a, plan.repacks_a, gemm.m, plan.tile_m, plan.cluster_n, work_.columns,
-                      work_.neighbours(work_.band_height).second)),
-        b_(traffic_of(gemm.b, plan.repacks_b, gemm.n, plan.tile_n, plan.cluster_m, work_.rows,
-                      work_.neighbours(work_.band_height).first)),
+        neighbours_(work_.neighbours(work_.band_height)),
+        a_(traffic_of(gemm.a, plan.repacks_a, gemm.m, plan.tile_m, plan.cluster_n, work_.columns, neighbours_.second)),
+        b_(traffic_of(gemm.b, plan.repacks_b, gemm.n, plan.tile_n, plan.cluster_m, work_.rows, neighbours_.first)),
         memory_(work_.plan_memory(config, a_.tile, hopper::b_extent(gemm, plan.tile_n))) {}
 
   [[nodiscard]] double total() const {
@@ -240,6 +240,7 @@ class hopper_cost {
   /// The tiles for each SM.
   std::int64_t waves_;
   double busy_share_;
+  std::pair<double, double> neighbours_;
   traffic a_;
   traffic b_;
   hopper::shared_memory_plan memory_;

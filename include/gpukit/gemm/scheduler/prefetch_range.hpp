@@ -4,11 +4,13 @@
 
 #include <cstdint>
 #include <gpukit/arch/cache_hints.hpp>
+#include <gpukit/arch/dependent_launch.hpp>
 #include <gpukit/gemm/problem/tile_config.hpp>
 #include <gpukit/gemm/scheduler/split.hpp>
 #include <gpukit/matrix/view.hpp>
 #include <gpukit/runtime/fast_divisor.hpp>
 #include <gpukit/runtime/hopper.hpp>
+#include <gpukit/tile/hopper/ring.hpp>
 #include <gpukit/vendor/nvidia.hpp>
 
 #if GPUKIT_HOPPER_HOST
@@ -59,19 +61,39 @@ struct prefetch_range {
 
 #if GPUKIT_HOPPER_DEVICE
 
-/// The first `threads` of each of the grid's first `blocks` call this, and share the range among them.
-template <class Config, int Operands>
+/// The first `threads` of each of the grid's first `blocks` call this, and share the range among them. They stop early
+/// once `is_too_late()`.
+template <class Config, int Operands, class IsTooLate>
 GPUKIT_DEVICE void prefetch_first_tiles(const prefetch_range<Operands>& range, step_partition steps, int threads,
-                                        unsigned blocks) {
+                                        unsigned blocks, const IsTooLate& is_too_late) {
   auto index = static_cast<int>(blockIdx.x * threads + threadIdx.x);
   const auto first_k_of = [&](int part) { return smaller(steps[part].first * Config::step_length, range.last_k); };
   GPUKIT_UNROLL
   for (const operand_range& operand : range.operands) {
     GPUKIT_NO_UNROLL
     for (; index < operand.count(); index += static_cast<int>(blocks) * threads) {
+      if (is_too_late()) return;
       prefetch_into_l2<vendor::nvidia>(operand.address(index, first_k_of));
     }
     index -= operand.count();
+  }
+}
+
+/// Once the prior kernel has ended, the other blocks load for themselves, and prefetches would only hold them up. So
+/// the block's last warp watches for that.
+template <class Config>
+GPUKIT_DEVICE void run_prefetch_block(const typename Config::arguments& given, const block_memory& memory) {
+  constexpr int threads = Config::roles::threads - warp_size;
+  const shared_address has_ended = memory.full(0);
+  gpukit::pdl_launch_dependents<vendor::nvidia>();
+  if (threadIdx.x == threads) mbarrier_init(has_ended, 1);
+  __syncthreads();
+  if (threadIdx.x < threads) {
+    hopper::prefetch_first_tiles<Config>(given.range, given.tiles.steps, threads, given.grid.prefetch_blocks,
+                                         [&] { return mbarrier_test(has_ended, 0); });
+  } else if (threadIdx.x == threads) {
+    gpukit::pdl_wait<vendor::nvidia>();
+    mbarrier_arrive_expect_tx(has_ended, 0);
   }
 }
 

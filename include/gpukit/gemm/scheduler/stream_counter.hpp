@@ -36,7 +36,7 @@ static unsigned* counter_of(stream_ref stream) {
   if (stream.is_capturing()) return nullptr;
   unsigned long long id = 0;
   check(cudaStreamGetId(stream.get(), &id), "identifying a stream");
-  void* counters = nullptr;
+  void* counters = nullptr;  // a reset of the device moves them
   check(cudaGetSymbolAddress(&counters, stream_counters<Vendor>), "finding the counters of tiles");
 
   // None of these has a destructor to run, so a call from a static one still works.

@@ -10,7 +10,7 @@ namespace gpukit::tile::hopper {
 /// (threads, 1). The producers with a bit in `WholeWarps` keep all their threads. A store warp runs as one more
 /// producer, but fills no stage. Busy producers, such as those that copy rows themselves, keep more registers.
 template <int Rows, int Producers, bool BorrowsRegisters, unsigned WholeWarps = 0, bool HasStoreWarp = false,
-          bool HasBusyProducers = WholeWarps == 0xf>
+          bool HasBusyProducers = false>
 struct roles {
   static constexpr int consumer_groups = Rows / group_rows;
   static constexpr int consumer_warps = Rows / warp_tile_rows;

@@ -198,8 +198,8 @@ class setup {
             last_start(part_.first_row, problem_.m(), plan_.tile_m, moves_by_boxes ? group_rows : 8),
             last_start(part_.first_column, problem_.n(), tile_columns(),
                        larger(scale_group, moves_by_boxes ? box_columns : 8)),
-            order,
-            fast_divisor(static_cast<int>(problem_.d.batch_count))};
+            fast_divisor(static_cast<int>(problem_.d.batch_count)),
+            order};
   }
 
   /// Clusters that split K take one

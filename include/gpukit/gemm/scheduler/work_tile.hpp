@@ -22,9 +22,9 @@ struct tiling {
   /// loads, so a tile at the edge is moved back inside.
   int last_row;
   int last_column;
-  /// The order counts a cluster's tiles as one.
-  tile::order order;
   fast_divisor inner_batches;
+  /// The order counts a cluster's tiles as one. It comes last, since a tile of the first band needs only its start.
+  tile::order order;
 };
 
 struct grid_shape {

@@ -2,7 +2,7 @@
 
 import copy
 import functools
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import torch
 from torch import nn
@@ -28,7 +28,7 @@ class FusedMlp(nn.Module):
     _parts: ClassVar[MlpParts]
     _activation_class: ClassVar[type | None]
 
-    def forward(self, *arguments: Any, **keywords: Any) -> Any:
+    def forward(self, *arguments: torch.Tensor, **keywords: object) -> object:
         if len(arguments) != 1 or keywords or not self._can_fuse(arguments[0]):
             return super().forward(*arguments, **keywords)
         inputs = arguments[0], getattr(self, self._parts.gate).weight, getattr(self, self._parts.up).weight
@@ -58,14 +58,14 @@ class FusedMlp(nn.Module):
 
 
 @functools.cache
-def fused_class(original: type[nn.Module], activation_class: type | None) -> type[nn.Module]:
+def fused_class(original: type[nn.Module], activation_class: type[nn.Module] | None) -> type[nn.Module]:
     """A pickled MLP may be loaded where its source cannot be read, and then keeps its own class."""
     parts = mlp_parts(original.forward)
     members = {"_original": original, "_parts": parts, "_activation_class": activation_class}
     return original if parts is None else type(original.__name__, (FusedMlp, original), members)
 
 
-def new_mlp(original: type[nn.Module], activation_class: type | None) -> object:
+def new_mlp(original: type, activation_class: type | None) -> object:
     return object.__new__(fused_class(original, activation_class))
 
 
@@ -73,7 +73,9 @@ def fuse_if_mlp(module: nn.Module) -> None:
     parts = mlp_parts(type(module).forward)
     if parts is None:
         return
+    original: type = type(module)
     if parts.activation is None:
-        module.__class__ = fused_class(type(module), None)
-    elif is_silu(activation_class := type(getattr(module, parts.activation, None))):
-        module.__class__ = fused_class(type(module), activation_class)
+        module.__class__ = fused_class(original, None)
+    elif is_silu(activation := getattr(module, parts.activation, None)):
+        activation_class: type = type(activation)
+        module.__class__ = fused_class(original, activation_class)

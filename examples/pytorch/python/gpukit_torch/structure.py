@@ -70,11 +70,12 @@ def names_silu(dotted_name: str, forward: Callable[..., object]) -> bool:
     return functools.reduce(lambda owner, name: getattr(owner, name, None), attributes, found) is nn.functional.silu
 
 
-def is_silu(kind: type) -> bool:
-    if kind is nn.SiLU or not issubclass(kind, nn.Module):
-        return kind is nn.SiLU
-    call = re.fullmatch(r"([\w.]+)\(x\)", formula_of(kind.forward))
-    return call is not None and names_silu(call[1], kind.forward)
+def is_silu(module: nn.Module | None) -> bool:
+    if not isinstance(module, nn.Module):
+        return False
+    forward = type(module).forward
+    call = re.fullmatch(r"([\w.]+)\(x\)", formula_of(forward))
+    return forward is nn.SiLU.forward or (call is not None and names_silu(call[1], forward))
 
 
 def mlp_parts(forward: Callable[..., object]) -> MlpParts | None:

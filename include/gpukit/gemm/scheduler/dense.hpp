@@ -133,23 +133,23 @@ class dense_scheduler {
   bool has_tile_ = true;
 };
 
-/// For a warp that has more to set up than the producers of A and B. It lets them start first.
+struct ready_ring {
+  template <class Ring>
+  GPUKIT_DEVICE explicit ready_ring(const Ring& ring) {
+    ring.wait_until_ready();
+  }
+};
+
+/// For a warp that has more to set up than the producers of A and B. It waits for the ring before all else, which lets
+/// those start first.
 template <class Config>
-class patient_scheduler : public dense_scheduler<Config> {
- public:
+struct patient_scheduler : ready_ring, dense_scheduler<Config> {
   template <class Ring>
   GPUKIT_DEVICE patient_scheduler(const typename Config::arguments& given, const Ring& ring, bool /*leads*/ = false)
-      : dense_scheduler<Config>(given, once_ready(ring)) {}
+      : ready_ring(ring), dense_scheduler<Config>(given, ring) {}
 
   template <class Ring>
   GPUKIT_DEVICE static void wait_until_ready(const Ring& /*ring*/) {}
-
- private:
-  template <class Ring>
-  GPUKIT_DEVICE static const Ring& once_ready(const Ring& ring) {
-    ring.wait_until_ready();
-    return ring;
-  }
 };
 
 }  // namespace gpukit::detail::hopper

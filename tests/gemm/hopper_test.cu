@@ -180,7 +180,11 @@ TEST_CASE("clusters that draw their tiles take each once and leave the counter a
   trial many_tiles(test::case_of_many_tiles(520, -1.5, 264));
   REQUIRE(many_tiles.has_several_tiles_per_block(plan));
   // On a GPU, a counter that is not left at 0 makes the next call skip tiles.
-  test::in_every_order([&] { many_tiles.check(gemm_options().plan(plan)); });
+  const unsigned* const counter = hopper::counter_of<gpukit::vendor::nvidia>({});
+  test::in_every_order([&] {
+    many_tiles.check(gemm_options().plan(plan));
+    if (!test::on_gpu) CHECK(*counter == 0);
+  });
   many_tiles.check(gemm_options().plan(plan));
 }
 

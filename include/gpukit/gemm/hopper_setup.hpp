@@ -51,12 +51,14 @@ class setup {
       given.gathered = source_of_rows();
     } else {
       const auto view = as_loaded(problem_.a);
-      given.sources[0] = source_for(view, has_slices ? operand_extent{slice_rows, true} : a_tile, config.scale_bytes(),
-                                    cluster_.along_n, work_.columns == 1 && would_sweep_l2(view.data, gemm_.m));
+      given.sources[0] =
+          source_for(view, has_slices ? operand_extent{slice_rows, true} : a_tile, config.scale_bytes(),
+                     cluster_.along_n, is_read_together(work_.columns) && would_sweep_l2(view.data, gemm_.m));
       given.maps[0] = given.sources[0].describe(view, a_tile.is_k_major && work_.columns == 1);
     }
     const auto b_tile = operand_extent::of(problem_.n(), tile_columns(), gemm_.b.is_k_major);
-    const bool b_sweeps_l2 = reads_b_once() && would_sweep_l2(problem_.b.data, gemm_.n * gemm_.b.batches);
+    const bool b_sweeps_l2 = (routing::is_grouped ? reads_b_once() : is_read_together(work_.rows)) &&
+                             would_sweep_l2(problem_.b.data, gemm_.n * gemm_.b.batches);
     for (int product = 0; product < Problem::products; ++product) {
       const auto view = as_loaded(gpukit::transposed(problem_.b_of(product)));
       const int offset = memory.b_offset + product * tile_columns() * swizzle_row_bytes;
@@ -129,6 +131,11 @@ class setup {
     return routing::grouped_along == gemm_side::outer ? gemm_.m <= gemm_.groups * slice_rows : work_.rows == 1;
   }
 
+  /// Whether an operand with that many readers is done with as soon as it has arrived.
+  [[nodiscard]] bool is_read_together(std::int64_t readers) const {
+    return readers == 1 || (readers == 2 && !routing::is_grouped && work_.tiles <= work_.room());
+  }
+
   /// The columns of D in a tile.
   [[nodiscard]] int tile_columns() const { return plan_.tile_n / Problem::products; }
 
@@ -175,7 +182,7 @@ class setup {
   [[nodiscard]] bool would_sweep_l2(const void* data, std::int64_t side) const {
     const auto kept = static_cast<std::int64_t>(device_.l2_bytes / 2);
     const std::int64_t bytes = side * gemm_.k * gemm_.input_bytes();
-    if (gemm_.batches > 1 || bytes < kept / 16 || gemm_.d_bytes() > smaller(kept, bytes / 8)) return false;
+    if (gemm_.batches > 1 || bytes < kept / 16 || gemm_.d_bytes() > smaller(kept, bytes / 4)) return false;
     return bytes > kept || !read_history::of_this_thread().is_reuse(data, bytes, kept);
   }
 

@@ -73,7 +73,7 @@ struct work_division {
     const std::int64_t idle = room() - fewest_clusters();
     const bool crowds = cluster_size == 1 && 8 * idle > room();
     has_prefetch_blocks = idle > 0 && (is_one_wave || plan.cluster_split == 1) &&
-                          (is_very_short() || ((is_narrow || is_small || gemm.is_scaled()) && !crowds));
+                          (is_very_short() || ((is_narrow || is_small) && !crowds));
 
     // A kernel that starts early gets its SMs as they come free, in no order. That costs small tiles their neighbours,
     // and crowds the kernel that adds up partial sums into the SMs that were idle.

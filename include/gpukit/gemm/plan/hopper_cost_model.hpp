@@ -148,15 +148,17 @@ class hopper_cost {
     const double own_clocks = larger(2 * width, rows + width);  // a narrow wgmma waits for A
     const double clocks =
         gemm_.promotes() ? well_overlapped(groups * own_clocks, own_clocks + of_promoting(width)) : groups * own_clocks;
-    const double multiplying = clocks * (groups * blocks() > 1 ? rate::tensor_clock : rate::lone_group_clock);
+    const double in_cluster = gemm_.promotes() && has_multicast() ? 1 + rate::promoted_with_multicast : 1;
+    const double multiplying =
+        in_cluster * clocks * (groups * blocks() > 1 ? rate::tensor_clock : rate::lone_group_clock);
     const double at_full_clock =
         well_overlapped(multiplying, of_loading_step()) * (1 + rate::missing_row * real(config_.m - plan_.tile_m));
 
     // A warpgroup whose rows all belong to other tiles does not multiply.
     const std::int64_t working = gemm_.m / plan_.tile_m * groups + ceil_div(gemm_.m % plan_.tile_m, rows);
     const double group_energy = rate::product_energy * rows * width + rate::operand_energy * (rows + width);
-    const double energy =
-        real(working) / real(work_.rows * plan_.cluster_m) * group_energy + rate::l2_energy * (a_.lines + b_.lines);
+    const double energy = real(working) / real(work_.rows * plan_.cluster_m) * group_energy +
+                          rate::l2_energy * (waves_ == 1 ? a_.from_l2 + b_.from_l2 : a_.lines + b_.lines);
     const double limited = larger(busy_share_ * energy + rate::idle_energy * at_full_clock, at_full_clock);
     // A short call is mostly start and end, which take little power.
     const double products = real(gemm_.m * gemm_.batches) * real(gemm_.n) * real(gemm_.k);
@@ -216,7 +218,9 @@ class hopper_cost {
     const bool is_boxed = work_.reads_boxes && (!gemm_.has_epilogue || row_bytes() % hopper::swizzle_row_bytes == 0);
     if (!is_boxed) return 2 * boxes / plan_.cluster_split * rate::load_latency;
     if (!config_.holds_results()) return (std::ceil(boxes) - 1) * rate::load_latency / blocks();
-    return larger(std::ceil(boxes) - 5, 0.0) * rate::load_latency / real(waves_);  // in the last tile alone
+    const double past_steps = larger(std::ceil(boxes) * rate::held_box - real(work_.steps) * of_step(), 0.0);
+    return past_steps +
+           larger(std::ceil(boxes) - 5, 0.0) * rate::load_latency / real(waves_);  // in the last tile alone
   }
 
   [[nodiscard]] double of_ending() const {

@@ -17,6 +17,7 @@ does_not_print "Whole arrays"
 succeeds "$bench" copy --vendor amd_cdna --set quantized --size 16KiB && prints "bfloat16 to e4m3"
 for block in 1x128 128x128 row tensor "128x1, transposed" "128x128, transposed"; do prints "per $block"; done
 does_not_print WRONG && does_not_print "from +13"
+succeeds "$bench" copy --set misaligned --size 16KiB --mode mixed --json && prints '"mode": "mixed"' && does_not_print '"stream"'
 fails "$bench" reduce --set quantized && prints "unknown --set 'quantized'"
 fails "$bench" reduce --largest 3 && prints "--largest is 3"
 fails "$bench" copy --size 1KiB && prints "--size is 1KiB, but has to be 16KiB to 1TiB"

@@ -166,6 +166,13 @@ TEST_CASE("quantize and copy are exact for any block, in either layout") {
   check_quantize<native, gpukit::half, by_columns, float8_e5m2, by_rows>(21, 37, block, {2});
 }
 
+TEST_CASE("quantize is exact in tiles that lie wholly in the matrix, aligned or not") {
+  const auto [rows, padding] = GENERATE(std::pair{128, 0}, std::pair{128, 8}, std::pair{48, 0});
+  const test::levels spaced{1, 1, false, false, padding};
+  check_quantize<native, gpukit::bfloat16, by_rows, float8_e4m3, by_rows>(rows, 144, {1, 128}, spaced);
+  check_quantize<native, float, by_rows, float8_e4m3, by_columns>(rows, 80, {128, 1}, spaced);
+}
+
 TEST_CASE("a block that shared memory cannot hold takes two passes") {
   const auto [rows, columns, block] =
       GENERATE(std::tuple{2, 70001, scale_block{1, whole}}, std::tuple{2100, 35, scale_block{whole, 1}},

@@ -9,6 +9,7 @@
 
 #include "cases/support/answers.hpp"
 #include "cases/support/peaks.hpp"
+#include "harness/timing_modes.hpp"
 
 namespace bench::cases {
 namespace {
@@ -19,14 +20,6 @@ using gpukit::detail::check;
 struct skipped : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
-
-gpukit::timing_mode mode_named(const std::string& name) {
-  using mode = gpukit::timing_mode;
-  for (const mode each : {mode::single, mode::stream, mode::mixed, mode::sustained, mode::graph}) {
-    if (name == gpukit::name_of(each)) return each;
-  }
-  throw std::invalid_argument("there is no timing mode '" + name + "'");
-}
 
 gpukit::measure_options options_for(gpukit::timing_mode mode, bool rests) {
   using gpukit::milliseconds;

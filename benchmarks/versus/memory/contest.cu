@@ -100,7 +100,7 @@ void contest::present_comparisons(const std::string& title) {
 void contest::rate(const entry& rated, const entry& aligned_copy) {
   // Shares are read to a percent, and there are many of them.
   const auto options = gpukit::measure_options(stream_)
-                           .mode(timing_mode::stream)
+                           .mode(mode_of_rates_)
                            .warm_up(gpukit::milliseconds(2))
                            .sample_size(gpukit::milliseconds(2))
                            .samples(5, 20);
@@ -113,7 +113,7 @@ void contest::rate(const entry& rated, const entry& aligned_copy) {
   shares_.push_back(share);
   rates_.add_row({rated.name, figure(ours, 0), figure(100 * share, 1), peer, figure(peers, 0), figure(ratio, 2),
                   verdict_on(found)});
-  results_.results.push_back(describe(rated, timing_mode::stream, found));
+  results_.results.push_back(describe(rated, mode_of_rates_, found));
   results_.results.back().emplace_back("share_of_copy", share);
 }
 

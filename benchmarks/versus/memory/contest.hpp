@@ -11,6 +11,7 @@
 
 #include "harness/command.hpp"
 #include "harness/table.hpp"
+#include "harness/timing_modes.hpp"
 #include "harness/vendors.hpp"
 
 namespace bench::memory {
@@ -39,7 +40,7 @@ struct rotation {
 
 class contest {
  public:
-  explicit contest(report& results) : results_(results) {}
+  contest(report& results, gpukit::timing_mode mode_of_rates) : results_(results), mode_of_rates_(mode_of_rates) {}
 
   [[nodiscard]] gpukit::stream_ref stream() const { return stream_; }
   [[nodiscard]] bool passed() const { return passed_; }
@@ -49,7 +50,7 @@ class contest {
   /// Prints the comparisons so far, and their geometric mean and least ratio.
   void present_comparisons(const std::string& title);
 
-  /// Times in stream mode, in turns with the peer and with `aligned_copy`, whose bandwidth is the yardstick.
+  /// Times the entry in turns with the peer and with `aligned_copy`, whose bandwidth is the yardstick.
   void rate(const entry& rated, const entry& aligned_copy);
   /// Prints the rates since the last call. `key` starts their fields' names in the report's summary.
   void present_rates(const std::string& title, const std::string& key);
@@ -59,6 +60,7 @@ class contest {
   gpukit::comparison compare(const entry& timed, const entry* last, const gpukit::measure_options& options);
 
   report& results_;
+  gpukit::timing_mode mode_of_rates_;
   gpukit::stream stream_;
   bool passed_ = true;
   table comparisons_{{"case", "stream us", "peer us", "ratio", "single us", "peer us", "ratio", "check"}};
@@ -92,11 +94,12 @@ class command_of_sets : public command {
     options.text("--set", sets_, "One or more; all if not given", Command::set_names());
     options.number("--largest", largest_, "The set 'sizes' goes up to this many floats", {1 << 10, most});
     options.number("--size", bytes_, "Of the input of each case in the other sets", {16 << 10, most, true});
+    options.text("--mode", mode_, "Of the other sets' times", {"stream", "mixed", "single"});
   }
 
   bool run(report& results) override {
     results.summary.emplace_back("input_bytes", bytes());
-    contest bench(results);
+    contest bench(results, mode_named(mode_));
     return with_vendor([&](auto vendor) {
       static_cast<const Command&>(*this).template run_sets<decltype(vendor)>(bench);
       return bench.passed();
@@ -104,6 +107,7 @@ class command_of_sets : public command {
   }
 
   std::vector<std::string> sets_;
+  std::string mode_ = "stream";
   std::int64_t largest_ = is_simulated ? 1 << 16 : 1 << 30;
   std::int64_t bytes_ = is_simulated ? 64 << 10 : 256 << 20;
 };

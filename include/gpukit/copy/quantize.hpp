@@ -83,7 +83,11 @@ class tile_quantizer {
   }
 
   GPUKIT_DEVICE void run(quantize_pass pass) const {
-    stage();
+    if (has_whole_packs_in(problem_.from)) {
+      stage<true>();
+    } else {
+      stage<false>();
+    }
     for (int block = thread(); block < tiling_.blocks(); block += threads) divisors_[block].bits_of_scale = 0;
     wait_for_async_copies<Vendor>();
     __syncthreads();
@@ -98,7 +102,11 @@ class tile_quantizer {
     settle_scales(pass);
     if (pass == quantize_pass::scales) return;
     __syncthreads();
-    write_values();
+    if (has_whole_packs_in(problem_.to)) {
+      write_values<true>();
+    } else {
+      write_values<false>();
+    }
   }
 
  private:
@@ -118,7 +126,17 @@ class tile_quantizer {
     return rows_.block_of(row) * tiling_.across.blocks + columns_.block_of(column);
   }
 
+  /// Whether every pack of the tile lies inside the view and is aligned, and so needs no check of its own.
+  template <class View>
+  [[nodiscard]] GPUKIT_DEVICE bool has_whole_packs_in(const View& view) const {
+    const std::int64_t pitch = View::is_row_major ? view.offset(1, 0) : view.offset(0, 1);
+    return rows_.count == tiling_.down.extent && columns_.count == tiling_.across.extent &&
+           (View::is_row_major || rows_.count % (4 * size) == 0) && pitch * sizeof *view.data % 16 == 0 &&
+           detail::is_aligned(&view(rows_.first, columns_.first, batch_), 16);
+  }
+
   /// What lies outside the matrix is staged as zeros.
+  template <bool IsWhole>
   GPUKIT_DEVICE void stage() const {
     constexpr int chunk = 16 / sizeof(From);
     const From* const corner = &problem_.from(rows_.first, columns_.first, batch_);
@@ -127,7 +145,7 @@ class tile_quantizer {
       const int column = pack_in_row * size + index % (size / chunk) * chunk;
       const From* const from = corner + problem_.from.offset(row, column);
       const int inside = row < rows_.count ? columns_.count - column : 0;
-      if (inside >= chunk && detail::is_aligned(from, 16)) {
+      if (IsWhole || (inside >= chunk && detail::is_aligned(from, 16))) {
         detail::start_async_copy<Vendor, 16>(staged_row(row) + column, from);
       } else {
         detail::store_pack(staged_row(row) + column, detail::load_part<chunk>(from, {0, inside}));
@@ -148,7 +166,7 @@ class tile_quantizer {
 
   /// A thread takes neighbouring packs, which mostly share a block. Each starts at another, to keep to its own banks.
   GPUKIT_DEVICE void find_maxima_of_packs() const {
-    constexpr int run = 8;
+    constexpr int run = 4;
     for (int first = thread() * run; first < tiling_.packs(); first += threads * run) {
       int latest = -1;
       float most = 0;
@@ -233,7 +251,8 @@ class tile_quantizer {
     }
   }
 
-  /// A pack of the output lies along a row, or down a column if it `transposes`. Four threads then share a sector.
+  /// A pack of the output lies along a row, or down a column if it `transposes`. Four threads then share a column.
+  template <bool IsWhole>
   GPUKIT_DEVICE void write_values() const {
     const bool shares_block = transposes ? tiling_.down.has_whole_packs : tiling_.across.has_whole_packs;
     const int count = transposes ? ceil_div(rows_.count, 4 * size) * 4 * tiling_.across.extent : tiling_.packs();
@@ -243,8 +262,9 @@ class tile_quantizer {
           transposes ? problem_.columns_in_tile.divide(index / 4) : tiling_.packs_across.divide(index);
       const int row = transposes ? (place.quotient * 4 + index % 4) * size : place.quotient;
       const int column = transposes ? place.remainder : place.remainder * size;
-      if (row >= rows_.count || column >= columns_.count) continue;
-      const int inside = transposes ? rows_.count - row : columns_.count - column;
+      if (!IsWhole && (row >= rows_.count || column >= columns_.count)) continue;
+      const int rest = transposes ? rows_.count - row : columns_.count - column;
+      const int inside = IsWhole ? size : rest;
 
       pack<From, size> values{};
       if constexpr (transposes) {
@@ -268,15 +288,19 @@ class tile_quantizer {
               divide(values[i], divisors_[transposes ? block_at(row + along, column) : block_at(row, column + along)]);
         }
       }
-      store(corner + problem_.to.offset(row, column), round_quotients(quotients), inside);
+      store<IsWhole>(corner + problem_.to.offset(row, column), round_quotients(quotients), inside);
     }
   }
 
+  template <bool IsWhole>
   GPUKIT_DEVICE static void store(To* to, const pack<To, size>& values, int inside) {
-    if (inside >= size && detail::is_aligned(to, sizeof values)) return detail::store_pack(to, values);
-    GPUKIT_UNROLL
-    for (int i = 0; i < size; ++i) {
-      if (i < inside) to[i] = values[i];
+    if (IsWhole || (inside >= size && detail::is_aligned(to, sizeof values))) {
+      detail::store_pack(to, values);
+    } else {
+      GPUKIT_UNROLL
+      for (int i = 0; i < size; ++i) {
+        if (i < inside) to[i] = values[i];
+      }
     }
   }
 

@@ -12,7 +12,7 @@ namespace gpukit::detail {
 inline namespace GPUKIT_RUNTIME {
 
 /// A thread converts this many neighbours at a time.
-inline constexpr int quantized_pack = 8;
+inline constexpr int quantized_pack = 16;
 
 /// One side of the tiling.
 struct quantize_axis {
@@ -40,7 +40,7 @@ struct quantize_axis {
 };
 
 struct quantize_tiling {
-  /// A staged row starts this many packs after the one above, and one more at every eighth row. That spreads a
+  /// A staged row starts this many packs after the one above, and one more at every 16th row. That spreads a
   /// transposing read over the banks.
   [[nodiscard]] GPUKIT_HOST_DEVICE int first_pack_of(int row) const {
     return row * packs_across.value() + row / quantized_pack;

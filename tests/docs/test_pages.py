@@ -59,9 +59,7 @@ def test_the_headline_figures_are_the_measured_ones() -> None:
     rows = re.findall(r"^\|.*measurements\.md#([\w-]+)\)[^|]*\|[^|]*\|(.*)", prose(ENGLISH), re.MULTILINE)
     assert rows
     for section, headlines in rows:
-        # A section's means are in the row of that name, or else stand before a least ratio in brackets or in bold.
-        lines = re.findall(r"^\| geometric mean.*", sections[section], re.MULTILINE)
-        means = re.findall(NUMBER, " ".join(lines)) or re.findall(rf"({NUMBER})(?= \(|\*\*)", sections[section])
-        for headline in re.findall(NUMBER, headlines):
+        in_bold = re.findall(rf"\*\*({NUMBER})\*\*", sections[section])
+        for headline, measured in zip(re.findall(NUMBER, headlines), in_bold, strict=True):
             rounding = 0.5001 * 10 ** -len(headline.partition(".")[2])
-            assert any(abs(float(mean) - float(headline)) <= rounding for mean in means), f"{section}: {means}"
+            assert abs(float(measured) - float(headline)) <= rounding, f"{section}: {in_bold}"

@@ -10,7 +10,7 @@
 #include <gpukit/matrix/view.hpp>
 #include <gpukit/runtime/fast_divisor.hpp>
 #include <gpukit/runtime/hopper.hpp>
-#include <gpukit/tile/hopper/ring.hpp>
+#include <gpukit/tile/hopper/flag.hpp>
 #include <gpukit/vendor/nvidia.hpp>
 
 #if GPUKIT_HOPPER_HOST
@@ -84,16 +84,14 @@ GPUKIT_DEVICE void prefetch_first_tiles(const prefetch_range<Operands>& range, s
 template <class Config>
 GPUKIT_DEVICE void run_prefetch_block(const typename Config::arguments& given, const block_memory& memory) {
   constexpr int threads = Config::roles::threads - warp_size;
-  const shared_address has_ended = memory.full(0);
   gpukit::pdl_launch_dependents<vendor::nvidia>();
-  if (threadIdx.x == threads) mbarrier_init(has_ended, 1);
-  __syncthreads();
+  const block_flag has_ended(memory, threadIdx.x == threads);
   if (threadIdx.x < threads) {
     hopper::prefetch_first_tiles<Config>(given.range, given.tiles.steps, threads, given.grid.prefetch_blocks,
-                                         [&] { return mbarrier_test(has_ended, 0); });
+                                         [&] { return has_ended.is_raised(); });
   } else if (threadIdx.x == threads) {
     gpukit::pdl_wait<vendor::nvidia>();
-    mbarrier_arrive_expect_tx(has_ended, 0);
+    has_ended.raise();
   }
 }
 

@@ -296,8 +296,8 @@ __device__ void in_compute(tile::stages<shape, ring>& stages, const tile::global
 namespace hopper = tile::hopper;
 // NOLINTBEGIN(misc-unused-using-decls)
 using hopper::alignment_of, hopper::count_clusters, hopper::with_constant, hopper::with_width;
+using hopper::block_flag, hopper::box_handover, hopper::box_sender, hopper::work_queue;
 using hopper::block_memory, hopper::memory_plan, hopper::roles, hopper::shared_place;
-using hopper::box_handover, hopper::box_sender, hopper::work_queue;
 using hopper::box_layout, hopper::box_reader;
 using hopper::box_writer, hopper::box_map, hopper::index_range, hopper::output_window;
 using hopper::cluster_capacity, hopper::cluster_place, hopper::cluster_shape, hopper::multicast_group;

@@ -35,11 +35,12 @@ class setup {
     auto a_tile = operand_extent::of(problem_.m(), plan_.tile_m, gemm_.a.is_k_major);
     if (has_slices) a_tile.extent = round_up(a_tile.extent, slice_rows);
     const shared_memory_plan memory = work_.plan_memory(config, a_tile, b_extent(gemm_, plan_.tile_n));
-    const tiling tiles = cut_into_tiles(work_.hands_over_tiles(config));
+    const bool hands_over_tiles = work_.hands_over_tiles(config);
+    const tiling tiles = cut_into_tiles(hands_over_tiles);
     const output_rules output = rules_for_output(memory);
 
     grid_shape grid = shape_grid(tiles.order.count());
-    grid.hands_over_tiles = work_.hands_over_tiles(config);
+    grid.hands_over_tiles = hands_over_tiles;
     const auto range = choose_prefetch_range(grid);
     if (range.is_empty()) {
       grid.prefetch_blocks = 0;
@@ -209,9 +210,8 @@ class setup {
             order};
   }
 
-  /// Clusters that split K take one
-  /// tile each, which under a limit on SMs may need several launches. Without prefetch blocks, only a very short kernel
-  /// gains by prefetching for itself.
+  /// Clusters that split K take one tile each, which under a limit on SMs may need several launches. Without prefetch
+  /// blocks, only a very short kernel gains by prefetching for itself.
   [[nodiscard]] grid_shape shape_grid(int tiles) const {
     const auto room = static_cast<int>(work_.room());
     grid_shape grid;

@@ -103,13 +103,17 @@ class planner {
     }
   }
 
+  [[nodiscard]] planner for_tail_of(const gemm_plan& plan) const {
+    return {hopper::tail_cut(gemm_, device_, plan).tail.gemm, device_, kernels_};
+  }
+
   /// A tail pays where it lets the body have the largest tiles, so only those get one.
   template <class Offer>
   void offer_with_tail(hopper::tile_config config, const Offer& offer) const {
     gemm_plan plan = config.widest_plan();
     (gemm_.m > config.m ? plan.cluster_m : plan.cluster_n) = 2;
     if (objection(plan) != nullptr || cut_objection(plan) != nullptr) return;
-    const planner rest(hopper::tail_cut(gemm_, device_, plan).tail.gemm, device_, kernels_);
+    const planner rest = for_tail_of(plan);
     if (4 * rest.gemm_.m * rest.gemm_.n > std::int64_t{3} * device_.multiprocessors * config.m * config.max_n) return;
     double least = 0;
     const auto weigh = [&](const gemm_plan& each) {
@@ -165,8 +169,7 @@ class planner {
   [[nodiscard]] const char* objection(const gemm_plan& plan) const {
     if (const char* const reason = launch_objection(plan); reason != nullptr || !plan.tail) return reason;
     if (const char* const reason = cut_objection(plan)) return reason;
-    const planner rest(hopper::tail_cut(gemm_, device_, plan).tail.gemm, device_, kernels_);
-    return rest.launch_objection(hopper::plan_of_tail(plan));
+    return for_tail_of(plan).launch_objection(hopper::plan_of_tail(plan));
   }
 
   [[nodiscard]] const char* cut_objection(const gemm_plan& plan) const {

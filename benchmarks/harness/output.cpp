@@ -47,11 +47,9 @@ bool have_same_bytes(const std::string& first_path, const std::string& second_pa
 
 constexpr const char* earlier_name = "earlier";
 
-/// With its parent's permissions, so that all who share a folder of results can keep theirs.
-fs::path folder_in(const fs::path& parent, const std::string& name) {
-  fs::path folder = parent / name;
+fs::path made_folder(fs::path folder, fs::perms permissions) {
   std::error_code ignored;  // it shows when a file is made there
-  if (fs::create_directory(folder, ignored)) fs::permissions(folder, fs::status(parent).permissions(), ignored);
+  if (fs::create_directory(folder, ignored)) fs::permissions(folder, permissions, ignored);
   return folder;
 }
 
@@ -67,9 +65,13 @@ void require_room_for_earlier(const fs::path& file) {
 
 fs::path keep_earlier(const fs::path& file, const fs::path& name) {
   if (!fs::exists(fs::symlink_status(file))) return {};
-  const fs::path earlier = folder_in(fs::absolute(file).parent_path(), earlier_name);
+  // Both levels get the permissions of the file's folder, so that all who share it can keep their results. Those of the
+  // upper level cannot be copied: another process may have made it, and not yet set them.
+  const fs::path results = fs::absolute(file).parent_path();
+  const fs::perms permissions = fs::status(results).permissions();
+  const fs::path earlier = made_folder(results / earlier_name, permissions);
   for (int number = 1;; ++number) {
-    fs::path kept = folder_in(earlier, std::to_string(number)) / name;
+    fs::path kept = made_folder(earlier / std::to_string(number), permissions) / name;
     if (!claim_name(kept)) continue;
     if (std::rename(file.c_str(), kept.c_str()) == 0) return kept;
     const int cause = errno;

@@ -164,6 +164,20 @@ TEST_CASE("every shape of cluster is right with every split, though some of its 
   }
 }
 
+TEST_CASE("one wave takes two steps at a time, and the persistent code takes the same plans for a batch") {
+  GPUKIT_NEEDS_HOPPER();
+  // Half a stage, an odd number of steps in parts of unequal length, and more than a lap of the ring.
+  const auto [k, split] = GENERATE(std::pair{40, 1}, std::pair{312, 2}, std::pair{2120, 1});
+  test::gemm_case given{24, 56, k};
+  given.beta = -1.5;
+  given.batches = GENERATE(1, 2);
+  const gemm_plan plan{wgmma, 16, 32, 1, 1, split};
+  const gpukit::detail::gemm_device device{8, 90, hopper::block_shared_bytes, {0, 8, 4}};
+  REQUIRE(hopper::work_division({24, 56, k, given.batches}, device, plan).runs_as_one_wave == (given.batches == 1));
+  trial ragged(given);
+  test::in_every_order([&] { ragged.check(gemm_options().plan(plan)); });
+}
+
 TEST_CASE("an odd number of tiles leaves no cluster hanging") {
   GPUKIT_NEEDS_HOPPER();
   const auto [rows, columns] = GENERATE(std::pair{1, 1}, std::pair{3, 3}, std::pair{1, 7},

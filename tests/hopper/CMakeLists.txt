@@ -52,7 +52,7 @@ foreach(name box box_reader box_writer cluster_sum product ring roles source)
   set(${name} tile/hopper/${name})
 endforeach()
 
-omit(stage-released-early ${main_loop} "tile::wait_for_products<block, 1>()" "released before the wait")
+omit(stage-released-early ${main_loop} "tile::wait_for_products<block, stage_steps>()" "released before the wait")
 omit(last-stage-never-released ${kernel} "ring.release_latest()" "deadlock")
 set(waiting "const auto results = hopper::pair_products<Config>(given, sums.wait());")
 plant(last-stage-released-early ${kernel} "${waiting}" "if (FAULT) ring.release_latest(); ${waiting}")

@@ -16,20 +16,25 @@
 
 namespace gpukit::detail::hopper {
 
-template <class Problem, std::size_t... Index>
+template <class Problem, bool IsOneWave, std::size_t... Index>
 static auto kernel_table(std::index_sequence<Index...> /*indices*/) {
   constexpr auto configs = configs_for<Problem>();
   return std::array{&gemm_kernel<types_of<Problem>, configs[Index].m, configs[Index].min_n, configs[Index].max_n,
-                                 configs[Index].is_ping_pong>...};
+                                 configs[Index].is_ping_pong, IsOneWave>...};
 }
 
-/// The config that runs a plan, and its kernel.
+/// The config that runs a plan, and its kernel. The first two configs are those that borrow no registers.
 template <class Problem>
-static auto kernel_for(const gemm_plan& plan) {
+static auto kernel_for(const gemm_plan& plan, bool is_one_wave = false) {
   constexpr auto configs = configs_for<Problem>();
   std::size_t index = 0;
   while (!configs.at(index).runs(plan)) ++index;
-  return std::pair{configs.at(index), kernel_table<Problem>(std::make_index_sequence<configs.size()>{}).at(index)};
+  if constexpr (has_one_wave_configs(element_traits<typename Problem::input>::kind, Problem::routing_type::is_routed)) {
+    if (is_one_wave)
+      return std::pair{configs.at(index), kernel_table<Problem, true>(std::index_sequence<0, 1>{}).at(index)};
+  }
+  return std::pair{configs.at(index),
+                   kernel_table<Problem, false>(std::make_index_sequence<configs.size()>{}).at(index)};
 }
 
 /// Every config takes a whole SM, so the occupancy of one holds for all.
@@ -54,11 +59,19 @@ static __global__ void clear_counters(int* counters) {
 template <class Problem>
 static void launch_part(const Problem& problem, const gemm_part& part, const gemm_plan& plan, const gemm_device& device,
                         [[maybe_unused]] int* counters, stream_ref stream) {
-  const auto [config, kernel] = kernel_for<Problem>(plan);
   const setup<Problem> setup(problem, part, plan, device);
-  auto given = setup.arguments_for(config);
+  const work_division& work = setup.work();
+  const auto [config, kernel] = kernel_for<Problem>(plan, work.runs_as_one_wave);
+  auto given = setup.arguments_for(work.launched(config));
+  const auto launch_grid = [&, kernel = kernel, threads = config.threads(Problem::products)](launch_extent blocks) {
+    detail::launch_with<vendor::nvidia>({true, work.cluster_size, false, block_shared_bytes}, kernel,
+                                        {blocks, threads, static_cast<std::size_t>(work.shared_bytes()), stream},
+                                        given);
+  };
+  if (work.runs_as_one_wave)
+    return launch_grid({work.cluster_size * work.rows_along_x(), work.columns, work.rows / work.rows_along_x()});
+
   grid_shape& grid = given.grid;
-  const int cluster_size = given.cluster.size.value();
   const int tiles = grid.end_tile;
   std::int64_t waves = plan.cluster_split > 1 ? 1 : larger(most_steps_in_launch / given.tiles.steps[0].count, 1);
   if constexpr (Problem::routing_type::is_grouped) {
@@ -74,10 +87,7 @@ static void launch_part(const Problem& problem, const gemm_part& part, const gem
   for (; grid.first_tile < tiles; grid.first_tile = grid.end_tile) {
     grid.clusters = smaller(grid.clusters, tiles - grid.first_tile);
     grid.end_tile = static_cast<int>(smaller(grid.first_tile + waves * grid.clusters, tiles));
-    const int blocks = grid.prefetch_blocks + grid.clusters * cluster_size;
-    detail::launch_with<vendor::nvidia>({true, cluster_size, false, block_shared_bytes}, kernel,
-                                        {blocks, config.threads(Problem::products), setup.shared_bytes(), stream},
-                                        given);
+    launch_grid(grid.prefetch_blocks + grid.clusters * work.cluster_size);
     grid.prefetch_blocks = 0;
     grid.consumers_prefetch = false;
   }

@@ -9,6 +9,7 @@
 #include <gpukit/gemm/mainloop/scale_loader.hpp>
 #include <gpukit/gemm/scheduler/dense.hpp>
 #include <gpukit/gemm/scheduler/grouped.hpp>
+#include <gpukit/gemm/scheduler/one_wave.hpp>
 #include <type_traits>
 
 #if GPUKIT_HOPPER_HOST
@@ -24,12 +25,13 @@ GPUKIT_HOST_DEVICE constexpr unsigned whole_producers(tile_config config, int pr
 #if GPUKIT_HOPPER_DEVICE
 
 template <class Config>
-using scheduler_for =
-    std::conditional_t<Config::routing::is_grouped, grouped_scheduler<Config>, dense_scheduler<Config>>;
+using scheduler_for = std::conditional_t<
+    Config::routing::is_grouped, grouped_scheduler<Config>,
+    std::conditional_t<Config::tile().is_one_wave, one_wave_scheduler<Config>, dense_scheduler<Config>>>;
 
 template <class Config>
-using patient_scheduler_for =
-    std::conditional_t<Config::routing::is_grouped, grouped_scheduler<Config>, patient_scheduler<Config>>;
+using patient_scheduler_for = std::conditional_t<Config::routing::is_grouped || Config::tile().is_one_wave,
+                                                 scheduler_for<Config>, patient_scheduler<Config>>;
 
 /// A loader has `seek(tile)`, `load(ring, steps)` and `finish(ring)`.
 template <class Config, class Scheduler = scheduler_for<Config>, class Loader>

@@ -1,7 +1,6 @@
 // Works out the Hopper kernel's arguments from a plan.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <gpukit/gemm/hopper_kernel.hpp>
 #include <gpukit/gemm/plan/description.hpp>
@@ -29,14 +28,14 @@ class setup {
         work_(part.gemm, device, plan),
         cluster_(plan.cluster_m, plan.cluster_n, plan.cluster_split) {}
 
-  [[nodiscard]] std::size_t shared_bytes() const { return work_.shared_bytes(); }
+  [[nodiscard]] const work_division& work() const { return work_; }
 
   [[nodiscard]] arguments arguments_for(tile_config config) const {
     auto a_tile = operand_extent::of(problem_.m(), plan_.tile_m, gemm_.a.is_k_major);
     if (has_slices) a_tile.extent = round_up(a_tile.extent, slice_rows);
     const shared_memory_plan memory = work_.plan_memory(config, a_tile, b_extent(gemm_, plan_.tile_n));
     const bool hands_over_tiles = work_.hands_over_tiles(config);
-    const tiling tiles = cut_into_tiles(hands_over_tiles);
+    const tiling tiles = cut_into_tiles(config, hands_over_tiles);
     const output_rules output = rules_for_output(memory);
 
     grid_shape grid = shape_grid(tiles.order.count());
@@ -66,6 +65,12 @@ class setup {
       given.sources[1 + product] = source_for(view, b_tile, offset, cluster_.along_m, b_sweeps_l2);
       given.maps[1 + product] =
           given.sources[1 + product].describe(view, b_tile.is_k_major && (has_slices || reads_b_once()));
+    }
+    if (config.is_one_wave) {
+      const int threads = config.consumer_warps() * vendor::nvidia::warp_size;
+      given.first[0] = {problem_.a, a_tile.extent, threads};
+      for (int product = 0; product < Problem::products; ++product)
+        given.first[1 + product] = {gpukit::transposed(problem_.b_of(product)), b_tile.extent, threads};
     }
     if constexpr (routing::is_grouped) given.groups.tiling = tile_groups();
     if constexpr (Problem::is_row_major) describe_boxes(config, given);
@@ -194,13 +199,14 @@ class setup {
     return static_cast<int>(start - smaller(start + tile - end, start) / grain * grain);
   }
 
-  [[nodiscard]] tiling cut_into_tiles(bool moves_by_boxes) const {
+  [[nodiscard]] tiling cut_into_tiles(tile_config config, bool moves_by_boxes) const {
     const tile::order order(work_.rows, work_.columns, gemm_.batches, work_.band_height, plan_.scratch_split);
     const int scale_group = gemm_.sums == summing::by_groups ? choose_scale_group() : 1;
-    return {step_partition(static_cast<int>(work_.steps), work_.parts),
+    return {step_partition(static_cast<int>(ceil_div(work_.steps, config.stage_steps())), work_.parts),
             plan_.tile_m,
             tile_columns(),
             {gemm_.a.is_k_major, gemm_.b.is_k_major},
+            static_cast<std::uint16_t>(work_.rows_along_x()),
             static_cast<int>(part_.first_row),
             static_cast<int>(part_.first_column),
             last_start(part_.first_row, problem_.m(), plan_.tile_m, moves_by_boxes ? group_rows : 8),

@@ -20,9 +20,8 @@ class operand_loader {
   GPUKIT_DEVICE operand_loader(const typename Config::arguments& given, unsigned operand)
       : loader_(given.sources[operand], given.maps[operand]),
         is_a_(operand == 0),
-        is_k_major_(Config::a_major == major_side::either
-                        ? given.tiles.is_k_major[is_a_ ? 0 : 1]
-                        : (is_a_ ? Config::a_major : Config::b_major) == major_side::k) {
+        is_k_major_(hopper::is_k_major<Config>(given.tiles, is_a_)),
+        step_bytes_(given.memory.stage_bytes / stage_steps) {
     loader_.prefetch_maps();
   }
 
@@ -34,7 +33,7 @@ class operand_loader {
     if constexpr (Config::routing::grouped_along == gemm_side::k) {
       loader_.seek(tile.first_k, across, tile.group_start);
     } else {
-      const int k = tile.steps.first * Config::step_length;
+      const int k = tile.steps.first * Config::stage_length;
       loader_.seek(is_k_major_ ? across : k, is_k_major_ ? k : across, tile.batch, tile.outer_batch);
     }
   }
@@ -58,6 +57,7 @@ class operand_loader {
   GPUKIT_DEVICE void finish(producer<typename Config::roles>& ring) const { ring.finish(loader_.is_multicast()); }
 
  private:
+  static constexpr int stage_steps = Config::tile().stage_steps();
   /// Only an operand that is not K-major has several panels.
   static constexpr int widest =
       larger(Config::a_major == major_side::k ? 0 : Config::tile().m,
@@ -69,11 +69,14 @@ class operand_loader {
     GPUKIT_NO_UNROLL
     for (; steps > 0; --steps) {
       const empty_stage stage = ring.next();
-      stage.expect(loader_.bytes());
+      stage.expect(stage_steps * loader_.bytes());
       // The PDL wait stands inside the loop, so that the compiler leaves none of the loop's set-up for after it.
       gpukit::pdl_wait<vendor::nvidia>();
-      loader_.template load<IsMulticast>(stage);
-      move_on();
+      GPUKIT_UNROLL
+      for (int step = 0; step < stage_steps; ++step) {
+        loader_.template load<IsMulticast>({stage.start + step * step_bytes_, stage.full});
+        move_on();
+      }
     }
   }
 
@@ -84,6 +87,7 @@ class operand_loader {
   loader<typename Config::input, larger(widest / panel_width, 1), Config::step_length> loader_;
   bool is_a_;
   bool is_k_major_;
+  unsigned step_bytes_;
 };
 
 /// Calls `use(std::integral_constant<int, the columns of sums in a tile>)`.
@@ -144,6 +148,7 @@ GPUKIT_DEVICE void start_steps(const typename Config::arguments& given, typename
                                consumer<typename Config::roles>& ring, Epilogue& epilogue, const work_tile& tile,
                                int group) {
   using block = typename Config::block;
+  constexpr int stage_steps = Config::tile().stage_steps();
   const bool is_idle = hopper::is_idle<Config>(tile, group);
   const int steps = tile.steps.count;
   int step = 0;
@@ -151,7 +156,7 @@ GPUKIT_DEVICE void start_steps(const typename Config::arguments& given, typename
     GPUKIT_NO_UNROLL
     for (; step < end; ++step) {
       multiply(ring.template next<Config::tile().gathers>());
-      tile::wait_for_products<block, 1>();
+      tile::wait_for_products<block, stage_steps>();
       if (step > 0) ring.release_previous();
     }
   };
@@ -163,7 +168,11 @@ GPUKIT_DEVICE void start_steps(const typename Config::arguments& given, typename
     if (!is_idle) {
       hopper::with_shared_tiles<Config>(given, [&](auto a, auto b) {
         run_steps_before(end, [&](shared_place stage) {
-          sums.multiply_add(decltype(a){stage}, decltype(b){stage + given.sources[1].offset}, step > 0);
+          GPUKIT_UNROLL
+          for (int part = 0; part < stage_steps; ++part) {
+            const shared_place own = stage + part * (given.memory.stage_bytes / stage_steps);
+            sums.multiply_add(decltype(a){own}, decltype(b){own + given.sources[1].offset}, step + part > 0);
+          }
         });
       });
     } else {

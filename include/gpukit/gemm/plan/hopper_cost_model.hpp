@@ -16,14 +16,14 @@ class hopper_cost {
               hopper::tile_config config)
       : gemm_(gemm),
         plan_(plan),
-        config_(config),
         work_(gemm, device, plan),
+        config_(work_.launched(config)),
         waves_(ceil_div(work_.tiles, work_.wave_size)),
         busy_share_(real(work_.tiles * work_.cluster_size) / real(waves_ * device.multiprocessors)),
         neighbours_(work_.neighbours(work_.band_height)),
         a_(traffic_of(gemm.a, plan.repacks_a, gemm.m, plan.tile_m, plan.cluster_n, work_.columns, neighbours_.second)),
         b_(traffic_of(gemm.b, plan.repacks_b, gemm.n, plan.tile_n, plan.cluster_m, work_.rows, neighbours_.first)),
-        memory_(work_.plan_memory(config, a_.tile, hopper::b_extent(gemm, plan.tile_n))) {}
+        memory_(work_.plan_memory(config_, a_.tile, hopper::b_extent(gemm, plan.tile_n))) {}
 
   [[nodiscard]] double total() const {
     const double work = real(waves_) * (of_tile() + of_waiting_for_c());
@@ -116,7 +116,8 @@ class hopper_cost {
            (config_.consumer_groups() > 1 ? rate::launch_of_more_groups : 0) +
            (config_.borrows_registers() ? rate::launch_of_large_config : 0) +
            (config_.is_wide() && config_.is_scaled ? rate::launch_of_wide_scaled_config : 0) +
-           (work_.has_prefetch_blocks ? 0 : rate::launch_without_prefetch_blocks) +
+           (config_.is_one_wave ? 0 : rate::launch_of_persistent_config) +
+           (work_.has_prefetch_blocks || config_.is_one_wave ? 0 : rate::launch_without_prefetch_blocks) +
            (work_.overlaps_next ? 0 : rate::launch_without_overlap) +
            (work_.band_height < work_.rows ? rate::launch_in_bands : 0);
   }
@@ -131,7 +132,7 @@ class hopper_cost {
                       rate::arriving_line * (a_.tile.extent + b_.tile.extent),
                       rate::line_from_l2 * filled_share * (a_.from_l2 + b_.from_l2),
                       rate::contended_line * larger(a_.contenders, b_.contenders),
-                      latency / (memory_.stages * blocks() - 1), rate::least_step / blocks());
+                      latency / ((memory_.stages * blocks() - 1) * config_.stage_steps()), rate::least_step / blocks());
   }
 
   /// The clocks of a step in which a warpgroup gives the tensor cores nothing to do.
@@ -239,8 +240,8 @@ class hopper_cost {
 
   const gemm_description& gemm_;
   const gemm_plan& plan_;
-  hopper::tile_config config_;
   hopper::work_division work_;
+  hopper::tile_config config_;
   /// The tiles for each SM.
   std::int64_t waves_;
   double busy_share_;

@@ -6,7 +6,8 @@
 
 namespace gpukit::detail::cost::rate {
 
-inline constexpr double launch = 2.92;
+inline constexpr double launch = 2.72;
+inline constexpr double launch_of_persistent_config = 0.2;
 inline constexpr double launch_with_multicast = 0.149;
 inline constexpr double launch_of_cluster_block = 0.0148;
 inline constexpr double launch_of_largest_clusters = 0.0683;

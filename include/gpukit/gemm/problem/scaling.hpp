@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <gpukit/matrix/scale_table.hpp>
+#include <gpukit/runtime/numeric.hpp>
 
 namespace gpukit::detail {
 
@@ -47,7 +48,7 @@ inline constexpr int scaled_step = 128;
 
 /// With scales for blocks, the Hopper kernel loads one for each column of B, or for each group of this many. The fewer
 /// groups a tile of `columns` has, the fewer products of scales a step needs.
-GPUKIT_HOST_DEVICE constexpr int group_of_blocks(int columns) { return columns % 128 == 0 ? 128 : 16; }
+GPUKIT_HOST_DEVICE constexpr int group_of_blocks(int columns) { return smaller(columns & -columns, 128); }
 
 /// Whether each group of B's columns has one scale.
 template <class Scaling>

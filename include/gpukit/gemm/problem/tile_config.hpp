@@ -34,6 +34,11 @@ GPUKIT_HOST_DEVICE constexpr bool has_fine_widths(bool is_plain, int input_bytes
   return is_plain && input_bytes == 2 && are_k_major;
 }
 
+/// Code for one wave is more to compile, so the rarer calls have none.
+constexpr bool has_one_wave_configs(element_kind input, bool is_routed) {
+  return !is_routed && input != element_kind::float32 && input != element_kind::int8;
+}
+
 /// Whether a wide tile's spare registers take all of its results. Else they take half of its sums.
 GPUKIT_HOST_DEVICE constexpr bool results_fit_registers(int output_bytes, bool has_epilogue, int products) {
   return output_bytes == 2 && !has_epilogue && products == 1;
@@ -64,6 +69,8 @@ struct tile_config {
   bool gathers = false;
   /// The two warpgroups take whole tiles in turn.
   bool is_ping_pong = false;
+  /// Each block has a single tile. A config that borrows no registers is compiled once more for that.
+  bool is_one_wave = false;
 
   [[nodiscard]] constexpr gemm_plan widest_plan() const {
     return {gemm_kernel::hopper, m, max_n, 1, 1, 1, 1, is_ping_pong};
@@ -94,6 +101,11 @@ struct tile_config {
     return serves_every_layout || is_ping_pong ? 2 * tile_grain
            : is_wide() && has_fine_widths      ? fine_grain
                                                : tile_grain;
+  }
+
+  /// The steps in a stage. Those of the smallest tiles are so short that a wait for each would set the pace.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int stage_steps() const {
+    return is_one_wave && m == group_rows && !is_scaled ? 2 : 1;
   }
 
   /// A stage starts with this much for scales: a float for each row and column, up to the alignment of a tile.
@@ -186,12 +198,13 @@ struct shared_memory_plan : memory_plan {
                                int total_bytes, bool has_c_buffers = false, int boxes_for_store_warp = 0)
       : b_offset(config.scale_bytes() + a.stage_bytes()),
         c_buffer_offset(has_c_buffers ? config.consumer_warps() * subtile_bytes : 0) {
-    stage_bytes = b_offset + b.stage_bytes();
+    const int step_bytes = b_offset + b.stage_bytes();
+    stage_bytes = config.stage_steps() * step_bytes;
     const int usable_shared_bytes = total_bytes - barrier_area_bytes - tile_alignment;
     // wgmma reads whole tiles, so past the end of a stage that holds less. There must be memory for it to read.
     const int overrun =
         larger(config.scale_bytes() + config.m * swizzle_row_bytes, b_offset + config.max_n * swizzle_row_bytes) -
-        stage_bytes;
+        step_bytes;
     const auto stages_beside = [&](int bytes) {
       return smaller((usable_shared_bytes - larger(bytes, overrun)) / stage_bytes, max_stages);
     };

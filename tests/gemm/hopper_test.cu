@@ -18,6 +18,7 @@ using test::by_rows;
 using test::half_matrix;
 
 using trial = test::trial<gpukit::vendor::native, half, half, by_rows, by_rows, by_rows>;
+using linear = test::trial<gpukit::vendor::native, half, half, by_rows, test::by_columns, by_rows>;
 constexpr auto wgmma = gpukit::gemm_kernel::hopper;
 constexpr auto configs = hopper::tile_configs<half>();
 
@@ -144,7 +145,6 @@ TEST_CASE("every width of every config is right") {
 TEST_CASE("a linear layer's wide tiles are right at the widths between, alone and in a cluster") {
   GPUKIT_NEEDS_HOPPER();
   if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no wide config");
-  using linear = test::trial<gpukit::vendor::native, half, half, by_rows, test::by_columns, by_rows>;
   linear ragged({40, 520, 136});
   for (int width = 136; width < 256; width += 16) ragged.check(gemm_options().plan({wgmma, 128, width}));
   ragged.check(gemm_options().plan({wgmma, 128, 136, 1, 2, 2}));
@@ -164,18 +164,19 @@ TEST_CASE("every shape of cluster is right with every split, though some of its 
   }
 }
 
-TEST_CASE("one wave takes two steps at a time, and the persistent code takes the same plans for a batch") {
+TEST_CASE("decoding takes two steps at a time, and a batch runs the same plans without that") {
   GPUKIT_NEEDS_HOPPER();
   // Half a stage, an odd number of steps in parts of unequal length, and more than a lap of the ring.
   const auto [k, split] = GENERATE(std::pair{40, 1}, std::pair{312, 2}, std::pair{2120, 1});
-  test::gemm_case given{24, 56, k};
+  test::gemm_case given{24, 88, k, GENERATE(1, 2)};
   given.beta = -1.5;
-  given.batches = GENERATE(1, 2);
-  const gemm_plan plan{wgmma, 16, 32, 1, 1, split};
+  const gemm_plan plan{wgmma, 32, 48, 1, 1, split};
   const gpukit::detail::gemm_device device{8, 90, hopper::block_shared_bytes, {0, 8, 4}};
-  REQUIRE(hopper::work_division({24, 56, k, given.batches}, device, plan).runs_as_one_wave == (given.batches == 1));
-  trial ragged(given);
+  REQUIRE(hopper::work_division({24, 88, k, given.batches}, device, plan).is_decoding == (given.batches == 1));
+  linear ragged(given);
   test::in_every_order([&] { ragged.check(gemm_options().plan(plan)); });
+  for (int width = 32; width <= 128 && given.batches == 1; width += 16)
+    ragged.check(gemm_options().plan({wgmma, 64, width}));
 }
 
 TEST_CASE("an odd number of tiles leaves no cluster hanging") {

@@ -61,7 +61,7 @@ struct kernel_arguments {
   alignas(64) Result result;
   output_rules output;
   alignas(64) prefetch_range<operands> range;
-  alignas(64) first_lines first[operands] = {};
+  first_lines first_of_b = {};
   std::conditional_t<IsScaled, scale_sources<operands>, op::unchanged> scales = {};
   std::conditional_t<Routing::is_grouped, group_schedule, op::unchanged> groups = {};
   std::conditional_t<Routing::gathers_rows_of_a, row_source, op::unchanged> gathered = {};
@@ -72,10 +72,10 @@ struct kernel_arguments {
 };
 
 /// One compiled config of the kernel.
-template <class Types, int M, int MinN, int MaxN, bool IsPingPong, bool IsOneWave>
+template <class Types, int M, int MinN, int MaxN, bool IsPingPong, bool IsForDecoding>
 struct kernel_config : Types {
   GPUKIT_HOST_DEVICE static constexpr tile_config tile() {
-    return {M, MinN, MaxN, Types::scaling::is_scaled, Types::routing::gathers_rows_of_a, IsPingPong, IsOneWave};
+    return {M, MinN, MaxN, Types::scaling::is_scaled, Types::routing::gathers_rows_of_a, IsPingPong, IsForDecoding};
   }
 
   using typename Types::input;
@@ -199,8 +199,8 @@ GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_
   constexpr bool is_ping_pong = Config::tile().is_ping_pong;
   if (warp == roles::consumer_warps - 2) scheduler_for<Config>::set_up(given);  // it has the fewest other barriers
   consumer<roles>::set_up(memory, given.cluster, warp, is_ping_pong ? int{warps_per_group} : roles::consumer_warps);
-  if constexpr (Config::tile().is_one_wave) {
-    one_wave_scheduler<Config>::prefetch(given);
+  if constexpr (Config::tile().is_for_decoding) {
+    decoding_scheduler<Config>::prefetch(given);
   } else if (!Config::routing::is_routed && given.grid.consumers_prefetch) {
     hopper::prefetch_first_tiles<Config>(given.range, given.tiles.steps, roles::consumer_warps * warp_size, gridDim.x,
                                          [] { return false; });
@@ -215,17 +215,18 @@ GPUKIT_DEVICE void consume(const typename Config::arguments& given, const block_
 #endif
 
 /// The kernel is empty in every compiler pass but sm_90a's. The planner picks it only where that code was loaded.
-template <class Types, int M, int MinN, int MaxN, bool IsPingPong, bool IsOneWave>
-static __global__ void __launch_bounds__((kernel_config<Types, M, MinN, MaxN, IsPingPong, IsOneWave>::roles::threads),
-                                         (kernel_config<Types, M, MinN, MaxN, IsPingPong, IsOneWave>::blocks_per_sm))
+template <class Types, int M, int MinN, int MaxN, bool IsPingPong, bool IsForDecoding>
+static __global__ void __launch_bounds__(
+    (kernel_config<Types, M, MinN, MaxN, IsPingPong, IsForDecoding>::roles::threads),
+    (kernel_config<Types, M, MinN, MaxN, IsPingPong, IsForDecoding>::blocks_per_sm))
     gemm_kernel([[maybe_unused]] const GPUKIT_GRID_CONSTANT
                     kernel_arguments<typename Types::result, Types::scaling::is_scaled, typename Types::routing>
                         given) {
 #if GPUKIT_HOPPER_DEVICE
-  using config = kernel_config<Types, M, MinN, MaxN, IsPingPong, IsOneWave>;
+  using config = kernel_config<Types, M, MinN, MaxN, IsPingPong, IsForDecoding>;
   const unsigned warp = config::roles::find_warp();  // under the latency of the first argument
   const block_memory memory(given.memory, reserved_bytes);
-  if (Types::routing::is_routed || IsOneWave || blockIdx.x >= static_cast<unsigned>(given.grid.prefetch_blocks)) {
+  if (Types::routing::is_routed || IsForDecoding || blockIdx.x >= static_cast<unsigned>(given.grid.prefetch_blocks)) {
     config::roles::run(
         warp, [&]() GPUKIT_INLINED { hopper::consume<config>(given, memory, warp); },
         [&](unsigned number) {

@@ -16,23 +16,24 @@
 
 namespace gpukit::detail::hopper {
 
-template <class Problem, bool IsOneWave, std::size_t... Index>
+template <class Problem, bool IsForDecoding, std::size_t... Index>
 static auto kernel_table(std::index_sequence<Index...> /*indices*/) {
   constexpr auto configs = configs_for<Problem>();
   return std::array{&gemm_kernel<types_of<Problem>, configs[Index].m, configs[Index].min_n, configs[Index].max_n,
-                                 configs[Index].is_ping_pong, IsOneWave>...};
+                                 configs[Index].is_ping_pong, IsForDecoding>...};
 }
 
-/// The config that runs a plan, and its kernel. The first two configs are those that borrow no registers.
+/// The config that runs a plan, and its kernel. The one for decoding is a variant of the first.
 template <class Problem>
-static auto kernel_for(const gemm_plan& plan, bool is_one_wave = false) {
+static auto kernel_for(const gemm_plan& plan, bool is_decoding = false) {
   constexpr auto configs = configs_for<Problem>();
+  if constexpr (is_linear_layer(!Problem::is_gated && !Problem::routing_type::is_routed,
+                                sizeof(typename Problem::input),
+                                Problem::layout_a == layout::row_major && Problem::layout_b == layout::col_major)) {
+    if (is_decoding) return std::pair{configs.front(), kernel_table<Problem, true>(std::index_sequence<0>{}).front()};
+  }
   std::size_t index = 0;
   while (!configs.at(index).runs(plan)) ++index;
-  if constexpr (has_one_wave_configs(element_traits<typename Problem::input>::kind, Problem::routing_type::is_routed)) {
-    if (is_one_wave)
-      return std::pair{configs.at(index), kernel_table<Problem, true>(std::index_sequence<0, 1>{}).at(index)};
-  }
   return std::pair{configs.at(index),
                    kernel_table<Problem, false>(std::make_index_sequence<configs.size()>{}).at(index)};
 }
@@ -61,15 +62,14 @@ static void launch_part(const Problem& problem, const gemm_part& part, const gem
                         [[maybe_unused]] int* counters, stream_ref stream) {
   const setup<Problem> setup(problem, part, plan, device);
   const work_division& work = setup.work();
-  const auto [config, kernel] = kernel_for<Problem>(plan, work.runs_as_one_wave);
+  const auto [config, kernel] = kernel_for<Problem>(plan, work.is_decoding);
   auto given = setup.arguments_for(work.launched(config));
   const auto launch_grid = [&, kernel = kernel, threads = config.threads(Problem::products)](launch_extent blocks) {
     detail::launch_with<vendor::nvidia>({true, work.cluster_size, false, block_shared_bytes}, kernel,
                                         {blocks, threads, static_cast<std::size_t>(work.shared_bytes()), stream},
                                         given);
   };
-  if (work.runs_as_one_wave)
-    return launch_grid({work.cluster_size * work.rows_along_x(), work.columns, work.rows / work.rows_along_x()});
+  if (work.is_decoding) return launch_grid({work.parts, work.columns});
 
   grid_shape& grid = given.grid;
   const int tiles = grid.end_tile;

@@ -7,9 +7,9 @@
 #include <gpukit/gemm/mainloop/hopper.hpp>
 #include <gpukit/gemm/mainloop/row_loaders.hpp>
 #include <gpukit/gemm/mainloop/scale_loader.hpp>
+#include <gpukit/gemm/scheduler/decoding.hpp>
 #include <gpukit/gemm/scheduler/dense.hpp>
 #include <gpukit/gemm/scheduler/grouped.hpp>
-#include <gpukit/gemm/scheduler/one_wave.hpp>
 #include <type_traits>
 
 #if GPUKIT_HOPPER_HOST
@@ -27,10 +27,12 @@ GPUKIT_HOST_DEVICE constexpr unsigned whole_producers(tile_config config, int pr
 template <class Config>
 using scheduler_for = std::conditional_t<
     Config::routing::is_grouped, grouped_scheduler<Config>,
-    std::conditional_t<Config::tile().is_one_wave, one_wave_scheduler<Config>, dense_scheduler<Config>>>;
+    std::conditional_t<Config::tile().is_for_decoding, decoding_scheduler<Config>, dense_scheduler<Config>>>;
 
+/// Scales for blocks cannot be patient, since the first step waits for them.
 template <class Config>
-using patient_scheduler_for = std::conditional_t<Config::routing::is_grouped || Config::tile().is_one_wave,
+using patient_scheduler_for = std::conditional_t<Config::routing::is_grouped || (Config::scaling::has_blocks &&
+                                                                                 !Config::tile().borrows_registers()),
                                                  scheduler_for<Config>, patient_scheduler<Config>>;
 
 /// A loader has `seek(tile)`, `load(ring, steps)` and `finish(ring)`.

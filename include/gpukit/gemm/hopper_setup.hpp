@@ -66,12 +66,8 @@ class setup {
       given.maps[1 + product] =
           given.sources[1 + product].describe(view, b_tile.is_k_major && (has_slices || reads_b_once()));
     }
-    if (config.is_one_wave) {
-      const int threads = config.consumer_warps() * vendor::nvidia::warp_size;
-      given.first[0] = {problem_.a, a_tile.extent, threads};
-      for (int product = 0; product < Problem::products; ++product)
-        given.first[1 + product] = {gpukit::transposed(problem_.b_of(product)), b_tile.extent, threads};
-    }
+    if (config.is_for_decoding)
+      given.first_of_b = {problem_.b, tile_columns(), config.consumer_warps() * vendor::nvidia::warp_size};
     if constexpr (routing::is_grouped) given.groups.tiling = tile_groups();
     if constexpr (Problem::is_row_major) describe_boxes(config, given);
     if constexpr (Problem::is_scaled) given.scales = sources_of_scales();
@@ -206,7 +202,6 @@ class setup {
             plan_.tile_m,
             tile_columns(),
             {gemm_.a.is_k_major, gemm_.b.is_k_major},
-            static_cast<std::uint16_t>(work_.rows_along_x()),
             static_cast<int>(part_.first_row),
             static_cast<int>(part_.first_column),
             last_start(part_.first_row, problem_.m(), plan_.tile_m, moves_by_boxes ? group_rows : 8),

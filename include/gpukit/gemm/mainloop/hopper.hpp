@@ -20,7 +20,9 @@ class operand_loader {
   GPUKIT_DEVICE operand_loader(const typename Config::arguments& given, unsigned operand)
       : loader_(given.sources[operand], given.maps[operand]),
         is_a_(operand == 0),
-        is_k_major_(hopper::is_k_major<Config>(given.tiles, is_a_)),
+        is_k_major_(Config::a_major == major_side::either
+                        ? given.tiles.is_k_major[is_a_ ? 0 : 1]
+                        : (is_a_ ? Config::a_major : Config::b_major) == major_side::k),
         step_bytes_(given.memory.stage_bytes / stage_steps) {
     loader_.prefetch_maps();
   }
@@ -39,7 +41,7 @@ class operand_loader {
   }
 
   GPUKIT_DEVICE void load(producer<typename Config::roles>& ring, int steps) {
-    if (loader_.is_multicast()) {
+    if (!Config::tile().is_for_decoding && loader_.is_multicast()) {
       load_steps<true>(ring, steps);
     } else {
       load_steps<false>(ring, steps);
@@ -98,7 +100,7 @@ GPUKIT_DEVICE void with_width(const typename Config::arguments& given, const Use
     use(std::integral_constant<int, Config::tile().max_n>{});
   } else {
     constexpr bool is_fine =
-        has_fine_widths(products == 1 && !Config::routing::is_routed, sizeof(typename Config::input),
+        is_linear_layer(products == 1 && !Config::routing::is_routed, sizeof(typename Config::input),
                         Config::a_major == major_side::k && Config::b_major == major_side::k);
     constexpr int grain = Config::tile().product_grain(Config::a_major == major_side::either, is_fine);
     tile::hopper::with_width<round_up(Config::tile().min_n, grain), Config::tile().max_n, grain>(

@@ -14,12 +14,16 @@ inline std::int64_t count_steps(const gemm_description& gemm) {
   return ceil_div(gemm.k * gemm.input_bytes(), swizzle_row_bytes);
 }
 
+inline bool is_linear_layer(const gemm_description& gemm) {
+  return is_linear_layer(gemm.products == 1 && !gemm.is_routed(), gemm.input_bytes(),
+                         gemm.a.is_k_major && gemm.b.is_k_major);
+}
+
 /// That of the wgmma in the config's kernel.
 inline int product_grain(const gemm_description& gemm, tile_config config) {
-  const bool is_plain = gemm.products == 1 && !gemm.is_routed();
   return config.product_grain(
       !gemm.is_routed() && serves_every_layout(gemm.has_epilogue, gemm.products, gemm.input_bytes()),
-      has_fine_widths(is_plain, gemm.input_bytes(), gemm.a.is_k_major && gemm.b.is_k_major));
+      is_linear_layer(gemm));
 }
 
 /// A tile's width is a multiple of this. The gate's half of a tile ends with a whole panel, unless it is K-major, and
@@ -65,7 +69,9 @@ struct work_division {
     const bool is_one_wave = tiles <= room();
     band_height =
         !is_one_wave || gemm.is_grouped() ? choose_band_for_l2(gemm, device, plan) : choose_band_for_gpc(plan);
-    runs_as_one_wave = tiles <= wave_size && rows % band_height == 0 && can_run_as_one_wave(gemm, plan);
+    // Each part of K must have a stage of two steps to fill, at least partly.
+    is_decoding = is_linear_layer(gemm) && gemm.m <= plan.tile_m && plan.tile_m <= group_rows && gemm.batches == 1 &&
+                  tiles <= wave_size && parts == cluster_size && plan.scratch_split == 1 && parts <= ceil_div(steps, 2);
 
     // Prefetch blocks pay where device memory sets the pace, or where they can fetch all of A and B. Many would crowd
     // plain blocks into a few GPCs.
@@ -73,7 +79,7 @@ struct work_division {
     const bool is_small = gemm.m + gemm.n <= (3 << 20) / swizzle_row_bytes / larger(steps, 1);
     const std::int64_t idle = room() - fewest_clusters();
     const bool crowds = cluster_size == 1 && 8 * idle > room();
-    has_prefetch_blocks = idle > 0 && !runs_as_one_wave && (is_one_wave || plan.cluster_split == 1) &&
+    has_prefetch_blocks = idle > 0 && !is_decoding && (is_one_wave || plan.cluster_split == 1) &&
                           (is_very_short() || ((is_narrow || is_small) && !crowds));
 
     // A kernel that starts early gets its SMs as they come free, in no order. That costs small tiles their neighbours,
@@ -85,12 +91,9 @@ struct work_division {
 
   /// The config that is launched, of the one that runs the plan's tile.
   [[nodiscard]] tile_config launched(tile_config config) const {
-    config.is_one_wave = runs_as_one_wave;
+    config.is_for_decoding = is_decoding;
     return config;
   }
-
-  /// In one wave, the grid has this many rows of tiles along x. A cluster needs x for itself.
-  [[nodiscard]] int rows_along_x() const { return cluster_size > 1 ? 1 : band_height; }
 
   [[nodiscard]] bool is_very_short() const { return steps <= 4; }
 
@@ -139,8 +142,8 @@ struct work_division {
   /// Whether there are boxes of results, and next tiles beside which they can leave.
   bool has_next_tiles;
   bool has_two_blocks_per_sm = false;
-  /// Whether the launch takes the code for one wave.
-  bool runs_as_one_wave = false;
+  /// Whether the launch takes the config for decoding.
+  bool is_decoding = false;
   /// Tiles are ordered in bands of this many rows.
   int band_height = 1;
   /// As in grid_shape.
@@ -148,12 +151,6 @@ struct work_division {
   bool overlaps_next = true;
 
  private:
-  /// Each part of K must fill a stage of two steps, at least partly.
-  [[nodiscard]] bool can_run_as_one_wave(const gemm_description& gemm, const gemm_plan& plan) const {
-    return has_one_wave_configs(gemm.input, gemm.is_routed()) && larger(plan.tile_m, plan.tile_n) <= 128 &&
-           !plan.ping_pong && gemm.batches == 1 && plan.scratch_split == 1 && parts <= ceil_div(steps, 2);
-  }
-
   /// L2 answers the SMs of a GPC together if they ask for a line at the same time, and small tiles are up to a third
   /// faster for it. So in a single wave, a GPC's tiles should need as few lines as they can.
   [[nodiscard]] int choose_band_for_gpc(const gemm_plan& plan) const {

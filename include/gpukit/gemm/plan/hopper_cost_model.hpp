@@ -116,8 +116,8 @@ class hopper_cost {
            (config_.consumer_groups() > 1 ? rate::launch_of_more_groups : 0) +
            (config_.borrows_registers() ? rate::launch_of_large_config : 0) +
            (config_.is_wide() && config_.is_scaled ? rate::launch_of_wide_scaled_config : 0) +
-           (config_.is_one_wave ? 0 : rate::launch_of_persistent_config) +
-           (work_.has_prefetch_blocks || config_.is_one_wave ? 0 : rate::launch_without_prefetch_blocks) +
+           (config_.is_for_decoding ? 0 : rate::launch_of_persistent_config) +
+           (work_.has_prefetch_blocks || config_.is_for_decoding ? 0 : rate::launch_without_prefetch_blocks) +
            (work_.overlaps_next ? 0 : rate::launch_without_overlap) +
            (work_.band_height < work_.rows ? rate::launch_in_bands : 0);
   }

@@ -20,7 +20,7 @@ inline constexpr int panel_bytes = panel_width * swizzle_row_bytes;
 /// A tile's sides are multiples of this.
 inline constexpr int tile_grain = 16;
 
-/// Some tiles of over 128 columns may have half of that grain: see `has_fine_widths`.
+/// Some tiles of over 128 columns may have half of that grain: see `is_linear_layer`.
 inline constexpr int fine_grain = 8;
 
 /// An epilogue takes far longer to compile than the main loop, so one kernel with an epilogue serves every layout.
@@ -28,15 +28,10 @@ constexpr bool serves_every_layout(bool has_epilogue, int products, int input_by
   return has_epilogue && products == 1 && input_bytes == 2;
 }
 
-/// Finer widths fill a wave better, but each is one more loop to compile. So only the commonest call has them: a linear
-/// layer's.
-GPUKIT_HOST_DEVICE constexpr bool has_fine_widths(bool is_plain, int input_bytes, bool are_k_major) {
+/// Finer widths fill a wave better, and a config for decoding starts sooner, but both are more to compile. So only
+/// this, the commonest call, has them.
+GPUKIT_HOST_DEVICE constexpr bool is_linear_layer(bool is_plain, int input_bytes, bool are_k_major) {
   return is_plain && input_bytes == 2 && are_k_major;
-}
-
-/// Code for one wave is more to compile, so the rarer calls have none.
-constexpr bool has_one_wave_configs(element_kind input, bool is_routed) {
-  return !is_routed && input != element_kind::float32 && input != element_kind::int8;
 }
 
 /// Whether a wide tile's spare registers take all of its results. Else they take half of its sums.
@@ -69,8 +64,8 @@ struct tile_config {
   bool gathers = false;
   /// The two warpgroups take whole tiles in turn.
   bool is_ping_pong = false;
-  /// Each block has a single tile. A config that borrows no registers is compiled once more for that.
-  bool is_one_wave = false;
+  /// D is one row of tiles, and each block has a single one, which it loads by itself.
+  bool is_for_decoding = false;
 
   [[nodiscard]] constexpr gemm_plan widest_plan() const {
     return {gemm_kernel::hopper, m, max_n, 1, 1, 1, 1, is_ping_pong};
@@ -103,10 +98,9 @@ struct tile_config {
                                                : tile_grain;
   }
 
-  /// The steps in a stage. Those of the smallest tiles are so short that a wait for each would set the pace.
-  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int stage_steps() const {
-    return is_one_wave && m == group_rows && !is_scaled ? 2 : 1;
-  }
+  /// The steps in a stage. In decoding, a wait for each would keep the consumers from catching up with a burst of
+  /// loads.
+  [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int stage_steps() const { return is_for_decoding ? 2 : 1; }
 
   /// A stage starts with this much for scales: a float for each row and column, up to the alignment of a tile.
   [[nodiscard]] GPUKIT_HOST_DEVICE constexpr int scale_bytes() const {

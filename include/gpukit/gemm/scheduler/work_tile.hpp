@@ -1,7 +1,6 @@
 // What the Hopper kernel's schedulers give its main loop and its epilogue, and what the host tells them.
 #pragma once
 
-#include <cstdint>
 #include <gpukit/gemm/problem/tile_config.hpp>
 #include <gpukit/gemm/scheduler/split.hpp>
 #include <gpukit/tile/hopper/cluster.hpp>
@@ -16,8 +15,6 @@ struct tiling {
   int columns;
   /// Of A and of B, for a kernel that takes either layout.
   bool is_k_major[2];
-  /// As in work_division.
-  std::uint16_t rows_along_x;
   /// Where the first tile starts.
   int first_row;
   int first_column;
@@ -29,12 +26,6 @@ struct tiling {
   /// The order counts a cluster's tiles as one. It comes last, since a tile of the first band needs only its start.
   tile::order order;
 };
-
-template <class Config>
-GPUKIT_DEVICE bool is_k_major(const tiling& tiles, bool is_a) {
-  if (Config::a_major == major_side::either) return tiles.is_k_major[is_a ? 0 : 1];
-  return (is_a ? Config::a_major : Config::b_major) == major_side::k;
-}
 
 struct grid_shape {
   /// The grid's first blocks only prefetch the first K tiles into L2, on SMs that the others leave idle. When the prior

@@ -21,7 +21,8 @@ inline std::string csv_row(const plan_comparison& compared) {
   for (const auto& operand : {gemm.a, gemm.b}) {
     row += fmt::format(",{:d},{},{}", operand.is_k_major, operand.alignment, operand.batches);
   }
-  row += fmt::format(",{},{:d},{}", gemm.c_alignment, gemm.reads_c, static_cast<int>(gemm.sums));
+  row += fmt::format(",{},{:d},{},{:d}", gemm.c_alignment, gemm.reads_c, static_cast<int>(gemm.sums),
+                     gemm.output_bytes() == 4);
 
   for (const auto& [plan, microseconds] : plans) {
     row += fmt::format(",{} {}x{} {}x{} {} {}{},{:.4g}", kernel_names().at(static_cast<std::size_t>(plan.kernel)),
@@ -37,7 +38,7 @@ inline std::string to_csv(const std::vector<plan_comparison>& comparisons) {
 
   std::string text =
       "multiprocessors,architecture,shared_bytes_per_block,l2_bytes,clusters,m,n,k,batches,"
-      "a_is_k_major,a_alignment,a_batches,b_is_k_major,b_alignment,b_batches,c_alignment,reads_c,summing";
+      "a_is_k_major,a_alignment,a_batches,b_is_k_major,b_alignment,b_batches,c_alignment,reads_c,summing,c_is_float";
   for (std::size_t place = 1; place <= most_plans; ++place) text += fmt::format(",plan_{0},microseconds_{0}", place);
   text += '\n';
   for (const plan_comparison& compared : comparisons) {

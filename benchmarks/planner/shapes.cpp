@@ -27,9 +27,11 @@ struct family {
   bool is_aligned = true;
   addend adds = addend::none;
   bool is_fp8 = false;
+  /// The layout of one kind of layer, whose weights have round sides. Null draws any.
+  const char* layout = nullptr;
 };
 
-constexpr std::array<family, 15> families{
+constexpr std::array<family, 19> families{
     {{"any", {6, 14}, {6, 14}, {6, 14}},
      {"square", {7, 14}, {7, 14}, {7, 14}, {0, 1}, true},
      {"few rows", {0, 5}, {10, 17}, {9, 15}},
@@ -44,7 +46,11 @@ constexpr std::array<family, 15> families{
      {"small with a beta", {9, 12}, {9, 12}, {9, 15}, {0, 1}, false, true, addend::in_place},
      {"FP8, few rows", {3, 8}, {10, 17}, {9, 15}, {0, 1}, false, true, addend::none, true},
      {"FP8", {6, 11}, {10, 17}, {9, 15}, {0, 1}, false, true, addend::none, true},
-     {"FP8, many rows", {10, 14}, {10, 15}, {9, 15}, {0, 1}, false, true, addend::none, true}}};
+     {"FP8, many rows", {10, 14}, {10, 15}, {9, 15}, {0, 1}, false, true, addend::none, true},
+     {"decoding", {3, 7}, {10, 15}, {10, 15}, {0, 1}, false, true, addend::none, false, "rcr"},
+     {"prefill", {7, 11}, {10, 15}, {10, 15}, {0, 1}, false, true, addend::none, false, "rcr"},
+     {"weight gradient", {11, 16}, {10, 14}, {9, 14}, {0, 1}, false, true, addend::in_place, false, "crr"},
+     {"small weight gradient", {9, 13}, {9, 12}, {10, 15}, {0, 1}, false, true, addend::in_place, false, "crr"}}};
 
 /// Each doubling is as likely as another. The result is a multiple of `grain`, or a power of two below it.
 std::int64_t draw_size(dice& random, powers range, std::int64_t grain) {
@@ -57,16 +63,23 @@ gemm_case draw_case(dice& random, const family& kind, std::int64_t longest_side)
     return 1 + (draw_size(random, range, grain) - 1) % longest_side;
   };
   // Most sides in real work are multiples of a large power of two.
-  const std::int64_t grain = kind.is_aligned ? random.one_of({8, 32, 64, 128, 256, 1024}) : random.one_of({1, 2, 4});
+  const std::int64_t grain = kind.layout != nullptr ? random.one_of({256, 512, 1024})
+                             : kind.is_aligned      ? random.one_of({8, 32, 64, 128, 256, 1024})
+                                                    : random.one_of({1, 2, 4});
   gemm_case drawn{draw(kind.m, grain), draw(kind.n, grain), draw(kind.k, grain)};
   if (kind.is_square) drawn.n = drawn.m;
   drawn.batch = draw(kind.batch, 4);
   drawn.origin = kind.name;
 
-  // The planner sees a column-major C as its transpose, so swapping M and N stands for those layouts.
-  drawn.layout = random.one_of(std::array{"rrr", "rcr", "crr", "ccr"});
-  if (random.below(3) == 0) std::swap(drawn.m, drawn.n);
+  if (kind.layout != nullptr) {
+    drawn.layout = kind.layout;
+  } else {
+    // The planner sees a column-major C as its transpose, so swapping M and N stands for those layouts.
+    drawn.layout = random.one_of(std::array{"rrr", "rcr", "crr", "ccr"});
+    if (random.below(3) == 0) std::swap(drawn.m, drawn.n);
+  }
   drawn.adds = kind.adds;
+  drawn.has_float_output = kind.adds != addend::none && drawn.layout == "crr" && random.below(2) == 0;
   if (kind.is_fp8) {
     drawn = {drawn.m, drawn.n, (drawn.k + 15) / 16 * 16, "rcr", element::e4m3};
     drawn.origin = kind.name;

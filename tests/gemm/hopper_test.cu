@@ -206,9 +206,9 @@ TEST_CASE("clusters that draw their tiles take each once and leave the counter a
 TEST_CASE("ping-pong warpgroups take their tiles in turn, in any thread order") {
   GPUKIT_NEEDS_HOPPER();
   if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no ping-pong config");
-  // One step, a lap of the ring and a half, and two laps with a C.
-  const auto [k, beta, width] =
-      GENERATE(std::tuple{40, 0.0, 192}, std::tuple{520, 0.0, 160}, std::tuple{776, -1.5, 128});
+  // One step, a lap of the ring and a half, and two laps with a C. Only the C of a short tile has its own buffers.
+  const auto [k, beta, width] = GENERATE(std::tuple{40, 0.0, 192}, std::tuple{520, 0.0, 160},
+                                         std::tuple{776, -1.5, 128}, std::tuple{72, -1.5, 192});
   trial many_tiles(test::case_of_many_tiles(k, beta, 264));
   const gemm_plan plan{wgmma, 128, width, k == 520 ? 2 : 1, 1, 1, 1, true};
   REQUIRE(many_tiles.has_several_tiles_per_block(plan));

@@ -18,6 +18,8 @@ using test::by_columns;
 using test::by_rows;
 using test::trial;
 
+constexpr gpukit::gemm_plan ping_pong{gpukit::gemm_kernel::hopper, 128, 128, 1, 1, 1, 1, true};
+
 // Each type has each operand both K-major and not: the two ways in which it is loaded.
 using wgmma_trials = std::tuple<trial<native, half, float, by_rows, by_rows, by_rows>,
                                 trial<native, bfloat16, bfloat16, by_rows, by_columns, by_rows>,
@@ -58,6 +60,29 @@ TEST_CASE("32-bit results are right when a tile has more steps than boxes to sto
   const gpukit::gemm_plan plan{gpukit::gemm_kernel::hopper, 128, 256};
   REQUIRE(many_tiles.has_several_tiles_per_block(plan));
   many_tiles.check(gpukit::gemm_options().plan(plan));
+}
+
+TEST_CASE("ping-pong adds to a float C in L2, but reads C at an edge, for another factor, and for a D apart") {
+  GPUKIT_NEEDS_HOPPER();
+  if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no ping-pong config");
+  const auto [alpha, beta, is_apart] = GENERATE(std::tuple{1.0, 1.0, false}, std::tuple{0.5, 1.0, false},
+                                                std::tuple{1.0, -1.5, false}, std::tuple{1.0, 1.0, true});
+  test::gemm_case given = test::case_of_many_tiles(72, beta, 264);
+  given.alpha = alpha;
+  if (is_apart) given.apart = test::placement{};
+  trial<native, half, float, by_rows, by_rows, by_rows>(given).check(gpukit::gemm_options().plan(ping_pong));
+}
+
+TEST_CASE("adding in L2 keeps a subnormal C") {
+  GPUKIT_NEEDS_HOPPER();
+  if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no ping-pong config");
+  constexpr std::size_t side = 128;
+  const std::vector<float> tiny(side * side, 0x1p-140F);
+  const gpukit::device_buffer<half> zeros(std::vector(side * side, half(0.0F)));
+  gpukit::device_buffer<float> c(tiny);
+  const auto a = gpukit::row_major(zeros.data(), side, side);
+  gpukit::gemm(1, a, a, 1, gpukit::row_major(c.data(), side, side), gpukit::gemm_options().plan(ping_pong));
+  CHECK((c.to_vector() == tiny));
 }
 
 TEMPLATE_LIST_TEST_CASE("random cases are right for every type", "", trials) { test::check_random_cases<TestType>(7); }

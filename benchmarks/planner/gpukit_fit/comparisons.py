@@ -40,9 +40,10 @@ COLUMNS = {
     "c_alignment": ALIGNMENT,
     "reads_c": TRUTH,
     "summing": range(5),  # as gpukit::detail::summing counts; all but 0 are for FP8
+    "c_is_float": TRUTH,
 }
 # A file of plain products in half may leave these out.
-DEFAULTS = {"reads_c": "0", "summing": "0"}
+DEFAULTS = {"reads_c": "0", "summing": "0", "c_is_float": "0"}
 
 
 class Plan(NamedTuple):

@@ -15,7 +15,7 @@ struct shape {
   struct {
     std::int64_t is_k_major, alignment, batches;
   } a, b;
-  std::int64_t c_alignment, reads_c, summing;
+  std::int64_t c_alignment, reads_c, summing, c_is_float;
   std::int64_t clusters[gpukit::detail::hopper::max_cluster_size];
 };
 
@@ -52,6 +52,8 @@ detail::planner planner_of(const shape& given, const detail::gemm_device& device
   gemm.c_alignment = static_cast<int>(given.c_alignment);
   gemm.reads_c = given.reads_c != 0;
   gemm.sums = static_cast<detail::summing>(given.summing);
+  if (given.c_is_float != 0) gemm.output = gpukit::element_kind::float32;
+  gemm.adds_to_d = gemm.reads_c && given.c_is_float != 0;  // as in the benchmark
   const bool has_skinny = gemm.a.is_k_major && gemm.b.is_k_major;
   if (!gemm.is_scaled()) return {gemm, device, kernels_for<gpukit::half, false>(has_skinny)};
   gemm.input = gpukit::element_kind::e4m3;

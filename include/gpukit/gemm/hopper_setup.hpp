@@ -265,6 +265,7 @@ class setup {
     rules.boxed_columns = needs_more ? 0 : rules.vector_columns;
     rules.c_buffer_offset = memory.c_buffer_offset;
     rules.streams = gemm_.d_bytes() > static_cast<std::int64_t>(device_.l2_bytes);
+    rules.adds_to_d = gemm_.adds_to_d;
     rules.subtiles_per_warp = fast_divisor(ceil_div(smaller(n, tile_columns()), subtile_columns / Problem::products));
     return rules;
   }

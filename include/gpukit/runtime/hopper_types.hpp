@@ -41,6 +41,8 @@ struct tensor_description {
   std::array<std::uint32_t, 4> box;
   /// A load promotes 256 bytes to L2, not 128. Device memory is faster in such pieces.
   bool reads_ahead;
+  /// TMA can add to such elements.
+  bool is_float;
 };
 
 }  // namespace gpukit::detail::hopper

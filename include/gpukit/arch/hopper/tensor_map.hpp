@@ -45,6 +45,7 @@ inline cudaError_t encode(tensor_map& map, const tensor_description& tensor) {
   const CUtensorMapDataType type = tensor.element_bytes == 1   ? CU_TENSOR_MAP_DATA_TYPE_UINT8
                                    : tensor.element_bytes == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
                                    : tensor.is_tf32            ? CU_TENSOR_MAP_DATA_TYPE_TFLOAT32
+                                   : tensor.is_float           ? CU_TENSOR_MAP_DATA_TYPE_FLOAT32
                                                                : CU_TENSOR_MAP_DATA_TYPE_UINT32;
   const std::array<cuuint32_t, 4> steps{1, 1, 1, 1};
   const auto promotion = tensor.reads_ahead ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B;
@@ -95,7 +96,8 @@ tensor_map make_tensor_map(const matrix_view<T, Layout>& view, tensor_box box) {
       {stride(view.lines(), view.leading_dimension), stride(batches, view.batch_stride),
        stride(outer_batches, view.outer_batch_stride)},
       {static_cast<std::uint32_t>(box.line_length), static_cast<std::uint32_t>(box.lines), 1, 1},
-      box.reads_ahead};
+      box.reads_ahead,
+      std::is_same_v<std::remove_const_t<T>, float>};
   tensor_map map;
   check(encode(map, tensor), "describing a ", view.rows, "x", view.columns, " matrix to TMA");
   return map;

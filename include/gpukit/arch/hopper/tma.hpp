@@ -49,6 +49,17 @@ GPUKIT_DEVICE void tma_store(const tensor_map& map, box_corner to, shared_addres
   asm volatile("cp.async.bulk.commit_group;");
 }
 
+/// A store that adds the box to a matrix of floats, in L2.
+GPUKIT_DEVICE void tma_store_add(const tensor_map& map, box_corner to, shared_address from, cache_policy policy) {
+  asm volatile(
+      "cp.reduce.async.bulk.tensor.4d.global.shared::cta.add.bulk_group.L2::cache_hint "
+      "[%0, {%1, %2, %3, %4}], [%5], %6;" ::"l"(&map),
+      "r"(to.in_line), "r"(to.line), "r"(to.batch), "r"(to.outer_batch), "r"(from),
+      "l"(static_cast<std::uint64_t>(policy))
+      : "memory");
+  asm volatile("cp.async.bulk.commit_group;");
+}
+
 /// Waits until all but this thread's last `Pending` stores have read their shared memory.
 template <int Pending>
 GPUKIT_DEVICE void tma_store_wait_read() {

@@ -136,6 +136,11 @@ class box_finisher {
   template <beta_is Beta, class HeldC>
   GPUKIT_DEVICE void store(int index, const sum* sums, HeldC held_c) {
     stage_sums<Beta>(index, sums, held_c);
+    send_and_fetch_c<Beta>(index, held_c);
+  }
+
+  template <beta_is Beta, class HeldC>
+  GPUKIT_DEVICE void send_and_fetch_c(int index, HeldC held_c) const {
     writer_.send(index, given_.output.streams, [&]() GPUKIT_INLINED { fetch_c_after<Beta>(index, held_c); });
   }
 
@@ -194,8 +199,8 @@ class box_finisher {
 
   GPUKIT_DEVICE void send(int index) const { writer_.send(index, given_.output.streams); }
 
-  GPUKIT_DEVICE void send_in_background(int index) {
-    writer_.send_in_background(index, given_.output.streams, given_.d_map, given_.memory, Config::d_has_batches);
+  GPUKIT_DEVICE void send_in_background(int index, bool adds = false) {
+    writer_.send_in_background(index, given_.output.streams, given_.d_map, given_.memory, Config::d_has_batches, adds);
   }
 
   GPUKIT_DEVICE void send_in_background_if_whole(int index) {

@@ -24,6 +24,8 @@ struct output_rules {
   int c_buffer_offset = 0;
   /// D cannot stay in L2.
   bool streams = false;
+  /// As in gemm_description.
+  bool adds_to_d = false;
   fast_divisor subtiles_per_warp;
 };
 
@@ -122,7 +124,7 @@ class box_store {
   /// move comes just in time for C to reach L2.
   [[nodiscard]] GPUKIT_DEVICE move_times time_moves(const work_tile& tile) const {
     const int steps = tile.steps.count;
-    if (!can_hold) return {steps - 6, 2};
+    if (!can_hold) return {steps - 3 * int{sizeof(typename Config::output)}, 2};
     const int spacing = smaller(holds_sums && reads_c() ? larger(steps >> 3, 1) : (steps >> 3) + 1, 8);
     return {tile.is_first ? 0 : 1, spacing};
   }

@@ -5,6 +5,7 @@
 #include <gpukit/gemm/epilogue/box_finisher.hpp>
 #include <gpukit/gemm/epilogue/prefetch.hpp>
 #include <gpukit/gemm/mainloop/hopper.hpp>
+#include <type_traits>
 
 #if GPUKIT_HOPPER_DEVICE
 
@@ -46,14 +47,26 @@ class ping_pong_consumer {
 
   GPUKIT_DEVICE void compute(const work_tile& tile, accumulator& upper, accumulator& lower) {
     turns_.take_turn([&]() GPUKIT_INLINED { start_steps(tile.steps.count, upper, lower); });
-    if (given_.result.reads_c()) prefetch(tile);
+    if (has_c_buffer()) prefetch(tile);
     const auto& of_upper = upper.wait();
     const auto& of_lower = lower.wait();
     ring_.release_latest();
-    detail::with_kind_of_beta(given_.result, [&](auto beta) GPUKIT_INLINED {
-      store<decltype(beta)::value>(tile, first_row_, of_upper.values);
-      store<decltype(beta)::value>(tile, first_row_ + group_rows, of_lower.values);
-    });
+    const bool adds = adds_in_l2(tile);
+    if (adds || !given_.result.reads_c()) {
+      store(tile, first_row_, of_upper.values, adds);
+      store(tile, first_row_ + group_rows, of_lower.values, adds);
+    } else {
+      store_with_c(tile, first_row_, of_upper.values);
+      store_with_c(tile, first_row_ + group_rows, of_lower.values);
+    }
+  }
+
+  [[nodiscard]] GPUKIT_DEVICE bool has_c_buffer() const { return given_.output.c_buffer_offset != 0; }
+
+  /// TMA takes only whole boxes.
+  [[nodiscard]] GPUKIT_DEVICE bool adds_in_l2(const work_tile& tile) const {
+    return std::is_same_v<typename Config::output, float> && given_.output.adds_to_d &&
+           tile.rows.has_all(0, given_.tiles.rows) && tile.columns.has_all(0, given_.tiles.columns);
   }
 
   /// Returns when the tile's last products have started, with their stage still held.
@@ -71,22 +84,40 @@ class ping_pong_consumer {
     });
   }
 
-  /// Any sooner, the operands would push C out of L2 again.
+  /// This is only for short tiles, which have no time to wait for each box. All SMs then ask for their C at once, and
+  /// that holds up the operands.
   GPUKIT_DEVICE void prefetch(const work_tile& tile) const {
     for (const int half : {0, group_rows}) {
       hopper::prefetch_c<finisher::max_columns>(given_.result.c, tile, first_row_ + half, {0, finisher::max_columns});
     }
   }
 
-  template <beta_is Beta>
-  GPUKIT_DEVICE void store(const work_tile& tile, int row, const typename Config::sum* sums) {
+  GPUKIT_DEVICE void store(const work_tile& tile, int row, const typename Config::sum* sums, bool adds) {
     if (!tile.rows.has_any(row, warp_tile_rows)) return;
-    if (Beta != beta_is::zero) finisher_.fetch_c({tile.column, tile.row + row, tile.batch, tile.outer_batch}, 0);
     finisher_.seek(tile, row);
     GPUKIT_UNROLL
     for (int index = 0; index < finisher::writer::max_boxes && finisher_.has_box(index); ++index) {
-      finisher_.template stage_in_turn<Beta>(index, sums + index * finisher::sums_per_box, nullptr);
-      finisher_.send_in_background_if_whole(index);
+      finisher_.template stage_in_turn<beta_is::zero>(index, sums + index * finisher::sums_per_box, nullptr);
+      finisher_.is_whole(index) ? finisher_.send_in_background(index, adds) : finisher_.send(index);
+    }
+  }
+
+  GPUKIT_DEVICE void store_with_c(const work_tile& tile, int row, const typename Config::sum* sums) {
+    constexpr beta_is beta = beta_is::not_zero;
+    if (!tile.rows.has_any(row, warp_tile_rows)) return;
+    if (!has_c_buffer()) finisher::writer::release_buffers();
+    finisher_.fetch_c({tile.column, tile.row + row, tile.batch, tile.outer_batch}, 0);
+    finisher_.seek(tile, row);
+    GPUKIT_UNROLL
+    for (int index = 0; index < finisher::writer::max_boxes && finisher_.has_box(index); ++index) {
+      finisher_.release_buffer();
+      finisher_.template stage_sums<beta>(index, sums + index * finisher::sums_per_box, nullptr);
+      if (has_c_buffer()) {
+        finisher_.template fetch_c_after<beta>(index, nullptr);
+        finisher_.send_in_background_if_whole(index);
+      } else {
+        finisher_.template send_and_fetch_c<beta>(index, nullptr);
+      }
     }
   }
 

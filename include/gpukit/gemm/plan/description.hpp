@@ -96,6 +96,8 @@ struct gemm_description {
   int groups = 0;
   /// A and B have different kinds of FP8.
   bool has_mixed_inputs = false;
+  /// The sums are added as they are to a D of floats. L2 can do that, with the same single rounding.
+  bool adds_to_d = false;
 
   [[nodiscard]] bool is_grouped() const { return grouped_along != gemm_side::none; }
   [[nodiscard]] bool gathers() const { return a.source_rows > 0; }
@@ -119,7 +121,8 @@ struct gemm_description {
            output == other.output && a == other.a && b == other.b && c_alignment == other.c_alignment &&
            allows_tf32 == other.allows_tf32 && scratch_limit == other.scratch_limit && reads_c == other.reads_c &&
            has_epilogue == other.has_epilogue && products == other.products && sums == other.sums &&
-           grouped_along == other.grouped_along && groups == other.groups && has_mixed_inputs == other.has_mixed_inputs;
+           grouped_along == other.grouped_along && groups == other.groups &&
+           has_mixed_inputs == other.has_mixed_inputs && adds_to_d == other.adds_to_d;
   }
 };
 
@@ -130,6 +133,16 @@ template <class Result>
 int output_alignment(const Result& result) {
   if (!Result::is_row_major) return sizeof(typename Result::output);
   return smaller(detail::alignment_of(result.d), result.reads_c() ? detail::alignment_of(result.c) : 128);
+}
+
+/// A C that starts where D does is D, since the call has refused any other overlap.
+template <class Result>
+bool adds_to_d(const Result& result) {
+  if constexpr (std::is_same_v<typename Result::output, float>) {
+    return result.alpha == 1 && result.beta == 1 && result.c.data == result.d.data;
+  } else {
+    return false;
+  }
 }
 
 template <class Problem>
@@ -172,7 +185,8 @@ gemm_description describe(const Problem& problem, bool allows_tf32 = false, std:
           detail::summing_for(problem.scaling, problem.k()),
           routing::grouped_along,
           problem.routing.groups,
-          !std::is_same_v<typename Problem::input, typename Problem::b_input>};
+          !std::is_same_v<typename Problem::input, typename Problem::b_input>,
+          detail::adds_to_d(problem)};
 }
 
 }  // namespace gpukit::detail

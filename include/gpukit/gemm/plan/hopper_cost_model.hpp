@@ -137,7 +137,8 @@ class hopper_cost {
 
   /// The clocks of a step in which a warpgroup gives the tensor cores nothing to do.
   [[nodiscard]] double of_promoting(int width) const {
-    return rate::promotion_clocks +
+    const int groups = gemm_.sums == summing::by_groups ? width / group_of_blocks(width) : 0;
+    return rate::promotion_clocks + rate::scaled_group_clocks * groups +
            width * (config_.is_wide() ? rate::promoted_wide_column_clocks : rate::promoted_column_clocks);
   }
 
@@ -185,20 +186,28 @@ class hopper_cost {
     return rest > 0 ? rate::load_latency + rate::unaligned_result * results() * rest / row_bytes() : 0;
   }
 
+  [[nodiscard]] double of_ping_pong_c() const {
+    return gemm_.adds_to_d ? rate::ping_pong_added_result : gemm_.reads_c ? rate::ping_pong_read_result : 0;
+  }
+
   [[nodiscard]] double of_tile() const {
     const double past_k = real(work_.steps) - real(gemm_.k * gemm_.input_bytes()) / hopper::swizzle_row_bytes;
     if (plan_.ping_pong) {
-      const double storing = (rate::ping_pong_result + (gemm_.reads_c ? rate::ping_pong_read_result : 0) +
+      const double storing = (rate::ping_pong_result + of_ping_pong_c() +
                               rate::ping_pong_straddling_result * straddling(gemm_.c_alignment)) *
                              results();
-      return overlapped(real(work_.steps) * of_step() * rate::ping_pong_step + rate::ping_pong_tile, storing);
+      const double step = of_step() * (plan_.tile_n > 128 ? rate::ping_pong_step : rate::narrow_ping_pong_step);
+      const double reading = gemm_.reads_c && !gemm_.adds_to_d ? rate::exposed_ping_pong_read * results() : 0;
+      return overlapped(real(work_.steps) * step + rate::ping_pong_tile + reading, storing);
     }
     const double set_up =
         (work_.hands_over_tiles(config_) ? rate::handed_over_tile
          : config_.borrows_registers()   ? rate::large_tile
                                          : rate::tile) +
         (config_.borrows_registers() && config_.is_scaled ? rate::handed_over_result * results() : 0) +
-        (gemm_.reads_c ? rate::read_result * results() : 0);
+        (gemm_.sums == summing::by_groups && plan_.tile_n > 192 ? rate::tile_of_two_parts : 0) +
+        (config_.holds_results() && gemm_.output_bytes() > 2 && waves_ > 1 ? rate::unheld_result * results() : 0) +
+        (gemm_.reads_c ? (config_.holds_results() ? rate::read_result : rate::unheld_read_result) * results() : 0);
     const double summing = real(ceil_div(work_.steps, work_.parts)) * of_step() +
                            (work_.has_two_blocks_per_sm ? rate::two_block_tile : set_up) +
                            past_k * rate::request_past_k * rate::request * (a_.requests + b_.requests);
@@ -226,8 +235,7 @@ class hopper_cost {
 
   [[nodiscard]] double of_ending() const {
     const int parts = plan_.cluster_split;
-    if (plan_.ping_pong)
-      return (rate::last_ping_pong_result + (gemm_.reads_c ? rate::ping_pong_read_result : 0)) * results();
+    if (plan_.ping_pong) return (rate::last_ping_pong_result + of_ping_pong_c()) * results();
     if (parts == 1)
       return (plan_.scratch_split > 1 ? rate::last_partial_sum : rate::last_result) * results() +
              rate::last_column * b_.tile.extent;

@@ -26,10 +26,12 @@ inline constexpr double least_step = 0.0699;
 inline constexpr double missing_row = 8.90e-4;
 
 inline constexpr double promotion_clocks = 42.6;
+inline constexpr double scaled_group_clocks = 4;
 inline constexpr double promoted_column_clocks = 0.912;
 inline constexpr double promoted_wide_column_clocks = 0.683;
 inline constexpr double promoted_with_multicast = 0.0317;
 inline constexpr double handed_over_tile = 0.2;
+inline constexpr double tile_of_two_parts = 0.4;
 inline constexpr double handed_over_result = 1.83e-5;
 
 // TMA's requests are counted in well-aligned lines.
@@ -73,6 +75,8 @@ inline constexpr double unaligned_column = 0.0381;
 inline constexpr double last_result = 3.08e-5;
 inline constexpr double last_column = 1.75e-3;
 inline constexpr double read_result = 1.12e-5;
+inline constexpr double unheld_read_result = 1.5e-5;
+inline constexpr double unheld_result = 1.5e-5;
 inline constexpr double held_box = 1.27;
 inline constexpr double last_partial_sum = 8.58e-5;
 inline constexpr double straddling_result = 0.574;
@@ -82,11 +86,14 @@ inline constexpr double late_cluster_barrier = 0.226;
 inline constexpr double sent_sum = 1.60e-4;
 
 inline constexpr double ping_pong_step = 0.977;
+inline constexpr double narrow_ping_pong_step = 0.95;
 inline constexpr double ping_pong_tile = 0.273;
 inline constexpr double ping_pong_result = 6.51e-5;
 inline constexpr double ping_pong_straddling_result = 4.44e-5;
 inline constexpr double last_ping_pong_result = 5.11e-5;
 inline constexpr double ping_pong_read_result = 1.09e-4;
+inline constexpr double ping_pong_added_result = 2.0e-5;
+inline constexpr double exposed_ping_pong_read = 5.0e-6;
 
 inline constexpr double byte_read = 3.18e-7;
 inline constexpr double byte_written = 3.01e-7;

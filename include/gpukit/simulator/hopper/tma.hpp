@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <gpukit/simulator/float16.hpp>
 #include <gpukit/simulator/hopper/mbarrier.hpp>
 #include <gpukit/simulator/hopper/shared_window.hpp>
@@ -58,9 +59,15 @@ class box_copy {
   }
 
   /// A chunk that starts inside the tensor is written whole.
-  void store() const {
-    for_each_chunk([](shared_bytes chunk, unsigned char* global, int inside) {
-      if (inside > 0) std::memcpy(global, chunk.generic, chunk_bytes);
+  void store(bool adds) const {
+    for_each_chunk([&](shared_bytes chunk, unsigned char* global, int inside) {
+      if (inside == 0) return;
+      if (!adds) return static_cast<void>(std::memcpy(global, chunk.generic, chunk_bytes));
+      float sums[2][chunk_bytes / sizeof(float)];
+      std::memcpy(sums[0], global, chunk_bytes);
+      std::memcpy(sums[1], chunk.generic, chunk_bytes);
+      std::transform(std::begin(sums[0]), std::end(sums[0]), sums[1], sums[0], std::plus{});
+      std::memcpy(global, sums[0], chunk_bytes);
     });
   }
 
@@ -106,8 +113,8 @@ class box_copy {
 /// The stores that have yet to read their boxes, oldest first.
 class tma_store_unit : public hardware_unit {
  public:
-  void start(const box_copy& copy, source_location where) {
-    stores_.push_back({copy, running_cluster->rank(), running_block->thread(), where});
+  void start(const box_copy& copy, bool adds, source_location where) {
+    stores_.push_back({copy, adds, running_cluster->rank(), running_block->thread(), where});
   }
 
   /// Ends all but the calling thread's newest `pending`.
@@ -117,7 +124,7 @@ class tma_store_unit : public hardware_unit {
     };
     for (auto mine = std::count_if(stores_.begin(), stores_.end(), is_mine); mine > pending; --mine) {
       const auto oldest = std::find_if(stores_.begin(), stores_.end(), is_mine);
-      oldest->copy.store();
+      oldest->copy.store(oldest->adds);
       stores_.erase(oldest);
     }
   }
@@ -132,6 +139,7 @@ class tma_store_unit : public hardware_unit {
  private:
   struct store {
     box_copy copy;
+    bool adds;
     int rank;
     int thread;
     source_location where;
@@ -168,15 +176,26 @@ inline void fence_proxy_async(source_location where = source_location::current()
   hopper_unit<mbarrier_unit>(where).fence();
 }
 
-inline void tma_store(const tensor_map& map, hopper::box_corner to, shared_address from,
-                      hopper::cache_policy /*policy*/, source_location where = source_location::current()) {
+inline void start_store(const tensor_map& map, hopper::box_corner to, shared_address from, bool adds,
+                        source_location where) {
   const box_copy copy(map, to, from, where);
   if (rank_of(from) != running_cluster->rank()) running_block->fail(where, ": the box is in another block");
   if (std::min({to.in_line, to.line, to.batch, to.outer_batch}) < 0)
     running_block->fail(where, ": a TMA store has a negative coordinate");
   if (!copy.is_fenced())
     running_block->fail(where, ": missing proxy fence: TMA reads a box that was written since the last one");
-  hopper_unit<tma_store_unit>(where).start(copy, where);
+  hopper_unit<tma_store_unit>(where).start(copy, adds, where);
+}
+
+inline void tma_store(const tensor_map& map, hopper::box_corner to, shared_address from,
+                      hopper::cache_policy /*policy*/, source_location where = source_location::current()) {
+  start_store(map, to, from, false, where);
+}
+
+inline void tma_store_add(const tensor_map& map, hopper::box_corner to, shared_address from,
+                          hopper::cache_policy /*policy*/, source_location where = source_location::current()) {
+  if (!map.tensor.is_float) running_block->fail(where, ": TMA adds to a tensor that is not of floats");
+  start_store(map, to, from, true, where);
 }
 
 template <int Pending>

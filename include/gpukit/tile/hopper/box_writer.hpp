@@ -86,15 +86,19 @@ class box_writer : public box_layout<Output, MaxColumns> {
   }
 
   /// Sends the staged box with TMA, which does not hold the warp up when memory is busy. The box must be whole. The
-  /// next one goes into the other of two buffers, if there are two.
+  /// next one goes into the other of two buffers, if there are two. If it `adds`, floats are added to the matrix.
   GPUKIT_DEVICE void send_in_background(int box, bool streams, const box_map& to, const memory_plan& plan,
-                                        bool has_batches = true) {
+                                        bool has_batches = true, bool adds = false) {
     ptx::fence_proxy_async();
     ptx::synchronize_warp();
     ptx::box_corner corner = base::corner();
     if (!has_batches) corner.batch = 0;
     corner.in_line += box * base::columns;
-    if (ptx::elect_one()) ptx::tma_store(to.map, corner, buffer_ + slot_, ptx::store_policy(streams));
+    if (ptx::elect_one()) {
+      const ptx::cache_policy policy = ptx::store_policy(streams);
+      adds ? ptx::tma_store_add(to.map, corner, buffer_ + slot_, policy)
+           : ptx::tma_store(to.map, corner, buffer_ + slot_, policy);
+    }
     ptx::synchronize_warp();
     slot_ = plan.buffer_stride - slot_;
   }

@@ -3,6 +3,7 @@
 // together, which would hide a missing barrier, so in shuffled order the first waiter goes on at once.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <functional>
@@ -56,13 +57,17 @@ class mbarrier_unit : public hardware_unit {
     barrier.initialized_at = where;
     barrier.unfenced_thread = running_block->thread();
     barrier.arrivals_per_phase = arrivals;
+    unfenced_.push_back(address);
   }
 
   /// Makes the barriers that this thread has set up visible to TMA and to other blocks.
   void fence() {
-    for (auto& [address, barrier] : barriers_) {
-      if (is_own(address) && barrier.unfenced_thread == running_block->thread()) barrier.unfenced_thread = -1;
-    }
+    const auto fences = [&](shared_address address) {
+      int& thread = barriers_.at(address).unfenced_thread;
+      if (is_own(address) && thread == running_block->thread()) thread = -1;
+      return thread < 0;
+    };
+    unfenced_.erase(std::remove_if(unfenced_.begin(), unfenced_.end(), fences), unfenced_.end());
   }
 
   void arrive(shared_address address, int bytes, source_location where) {
@@ -186,6 +191,7 @@ class mbarrier_unit : public hardware_unit {
 
   shared_window& window_ = running_cluster->unit<shared_window>();
   std::map<shared_address, mbarrier> barriers_;
+  std::vector<shared_address> unfenced_;
 };
 
 namespace hopper_instructions {

@@ -9,6 +9,7 @@ list(FILTER kernel_sources EXCLUDE REGEX "/benchmarks/cases/")
 
 if(GPUKIT_QUICK_GPU_BUILD)  # the examples and .ci/compilers take the library's kernels further
   add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-fdevice-syntax-only>)
+  add_compile_definitions(GPUKIT_SMALL_TILES)
 endif()
 
 # What the contest's programs link too is in the libraries bench_harness and bench_platform.

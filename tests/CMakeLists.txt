@@ -80,6 +80,12 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
+if(SIMULATOR IN_LIST runtimes)
+  foreach(name gemm-numbers gemm-rules)  # their shapes are too small for any other tile
+    target_compile_definitions(${name}-sim PRIVATE GPUKIT_SMALL_TILES)
+  endforeach()
+endif()
+
 add_subdirectory(cases)
 add_subdirectory(stress)
 if(SIMULATOR IN_LIST runtimes)

@@ -1,6 +1,7 @@
 // A use of every name in docs/api.md, in the reference's order. test_names.py compiles this, and nothing runs it.
 // A name counts as used only behind `::`, `.` or `->`. Keep out templates and #if, whose code might not be compiled.
 #define GPUKIT_EVERY_KERNEL
+#define GPUKIT_SMALL_TILES
 #define GPUKIT_MATRIX_CORES
 
 #include <cstdint>

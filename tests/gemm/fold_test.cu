@@ -203,7 +203,7 @@ TEST_CASE("every plan is right for two levels, also where it repacks them") {
 
 TEST_CASE("a block's later tiles find their place in both levels") {
   GPUKIT_NEEDS_HOPPER();
-  if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no config that holds results");
+  if (!gpukit::detail::hopper::has_large_tiles) GPUKIT_SKIP("this build has no config that holds results");
   const test::levels many{gpukit::current_device_properties().multiprocessors / 2 + 1, 3};
   two_level_trial({128, 256, 136}, many, many, many, many).check({gpukit::gemm_kernel::hopper, 128, 256});
 }

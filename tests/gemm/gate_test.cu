@@ -167,7 +167,7 @@ TEST_CASE("the skinny kernel takes a gate") {
 
 TEST_CASE("a block's later tiles are gated too") {
   GPUKIT_NEEDS_HOPPER();
-  if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no config that holds results");
+  if (!gpukit::detail::hopper::has_large_tiles) GPUKIT_SKIP("this build has no config that holds results");
   const auto [k, beta] = GENERATE(std::pair{72, 0}, std::pair{264, 1}, std::pair{40, 1});
   linear_layer::check_many_tiles(k, beta);
   with_epilogue::check_many_tiles(k, beta);

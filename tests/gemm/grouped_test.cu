@@ -182,7 +182,7 @@ TEST_CASE("rows are gathered without groups, from any layout") {
 
 TEST_CASE("a warp that gathers can also draw the tiles") {
   GPUKIT_NEEDS_HOPPER();
-  if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no config that draws its tiles");
+  if (!gpukit::detail::hopper::has_large_tiles) GPUKIT_SKIP("this build has no config that draws its tiles");
   const int rows = 80 * (gpukit::current_device_properties().multiprocessors + 3);
   routed_trial<only_gathered>({rows, 456, 8, {rows}}).check({wgmma, 80, 144});
 }

@@ -56,7 +56,7 @@ TEST_CASE("a product of small whole numbers is exact, plain, with multicast and 
 
 TEST_CASE("results that wait in registers leave during the next tile, in any thread order") {
   GPUKIT_NEEDS_HOPPER();
-  if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no config that holds results");
+  if (!gpukit::detail::hopper::has_large_tiles) GPUKIT_SKIP("this build has no config that holds results");
   // One step, fewer than a tile has boxes to store, and more. With N not a multiple of 8, tiles leave both ways.
   const auto [n, k] = GENERATE(std::pair{264, 72}, std::pair{264, 40}, std::pair{260, 330});
   test::gemm_case given = test::case_of_many_tiles(k, 0, n);
@@ -70,7 +70,7 @@ TEST_CASE("results that wait in registers leave during the next tile, in any thr
 
 TEST_CASE("C arrives during a tile's steps, in any thread order") {
   GPUKIT_NEEDS_HOPPER();
-  if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no config that holds results");
+  if (!gpukit::detail::hopper::has_large_tiles) GPUKIT_SKIP("this build has no config that holds results");
   const auto [n, k] = GENERATE(std::pair{264, 72}, std::pair{264, 40}, std::pair{260, 600});
   test::gemm_case given = test::case_of_many_tiles(k, -1.5, n);
   if (k == 72) given.apart = test::placement{16, 16, true, true};  // one C for the whole batch
@@ -144,7 +144,7 @@ TEST_CASE("every width of every config is right") {
 
 TEST_CASE("a linear layer's wide tiles are right at the widths between, alone and in a cluster") {
   GPUKIT_NEEDS_HOPPER();
-  if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no wide config");
+  if (!gpukit::detail::hopper::has_large_tiles) GPUKIT_SKIP("this build has no wide config");
   linear ragged({40, 520, 136});
   for (int width = 136; width < 256; width += 16) ragged.check(gemm_options().plan({wgmma, 128, width}));
   ragged.check(gemm_options().plan({wgmma, 128, 136, 1, 2, 2}));
@@ -190,7 +190,7 @@ TEST_CASE("an odd number of tiles leaves no cluster hanging") {
 
 TEST_CASE("clusters that draw their tiles take each once and leave the counter at 0, in any thread order") {
   GPUKIT_NEEDS_HOPPER();
-  if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no config that draws its tiles");
+  if (!gpukit::detail::hopper::has_large_tiles) GPUKIT_SKIP("this build has no config that draws its tiles");
   const auto plan = GENERATE(gemm_plan{wgmma, 192, 112}, gemm_plan{wgmma, 128, 144, 2, 1});
   trial many_tiles(test::case_of_many_tiles(520, -1.5, 264));
   REQUIRE(many_tiles.has_several_tiles_per_block(plan));
@@ -205,7 +205,7 @@ TEST_CASE("clusters that draw their tiles take each once and leave the counter a
 
 TEST_CASE("ping-pong warpgroups take their tiles in turn, in any thread order") {
   GPUKIT_NEEDS_HOPPER();
-  if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no ping-pong config");
+  if (!gpukit::detail::hopper::has_large_tiles) GPUKIT_SKIP("this build has no ping-pong config");
   // One step, a lap of the ring and a half, and two laps with a C. Only the C of a short tile has its own buffers.
   const auto [k, beta, width] = GENERATE(std::tuple{40, 0.0, 192}, std::tuple{520, 0.0, 160},
                                          std::tuple{776, -1.5, 128}, std::tuple{72, -1.5, 192});

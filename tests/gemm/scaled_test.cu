@@ -126,7 +126,7 @@ TEST_CASE("every width of every config takes each column's own scale") {
 
 TEST_CASE("blocks with several tiles are right in any thread order") {
   GPUKIT_NEEDS_HOPPER();
-  if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no config that stores in the background");
+  if (!gpukit::detail::hopper::has_large_tiles) GPUKIT_SKIP("this build has no config that stores in the background");
   const test::levels many{gpukit::current_device_properties().multiprocessors / 2 + 1};
   scaled_trial<by_blocks> plain({136, 264, 136, per_block.first, per_block.second, 1, 0, many});
   test::in_every_order([&] { plain.check({wgmma, 128, 256}); });
@@ -145,7 +145,7 @@ TEST_CASE("column-major scales of whole tiles, which come in vectors, are right 
   scaled_trial<by_blocks> plain({136, 72, 392, per_block.first, per_block.second});
   plain.check({wgmma, 64, 64});
   plain.check({wgmma, 128, 64, 1, 1, 2});
-  if (gpukit::detail::has_setmaxnreg)
+  if (gpukit::detail::hopper::has_large_tiles)
     scaled_trial<by_blocks>({200, 72, 264, per_block.first, per_block.second}).check({wgmma, 192, 112});
   scaled_trial<with_gate>({64, 32, 264, per_block.first, per_block.second}).check({wgmma, 64, 64});
 }

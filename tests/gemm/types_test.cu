@@ -64,7 +64,7 @@ TEST_CASE("32-bit results are right when a tile has more steps than boxes to sto
 
 TEST_CASE("ping-pong adds to a float C in L2, but reads C at an edge, for another factor, and for a D apart") {
   GPUKIT_NEEDS_HOPPER();
-  if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no ping-pong config");
+  if (!gpukit::detail::hopper::has_large_tiles) GPUKIT_SKIP("this build has no ping-pong config");
   const auto [alpha, beta, is_apart] = GENERATE(std::tuple{1.0, 1.0, false}, std::tuple{0.5, 1.0, false},
                                                 std::tuple{1.0, -1.5, false}, std::tuple{1.0, 1.0, true});
   test::gemm_case given = test::case_of_many_tiles(72, beta, 264);
@@ -75,7 +75,7 @@ TEST_CASE("ping-pong adds to a float C in L2, but reads C at an edge, for anothe
 
 TEST_CASE("adding in L2 keeps a subnormal C") {
   GPUKIT_NEEDS_HOPPER();
-  if (!gpukit::detail::has_setmaxnreg) GPUKIT_SKIP("this build has no ping-pong config");
+  if (!gpukit::detail::hopper::has_large_tiles) GPUKIT_SKIP("this build has no ping-pong config");
   constexpr std::size_t side = 128;
   const std::vector<float> tiny(side * side, 0x1p-140F);
   const gpukit::device_buffer<half> zeros(std::vector(side * side, half(0.0F)));

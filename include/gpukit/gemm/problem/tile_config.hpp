@@ -123,16 +123,22 @@ struct tile_config {
   }
 };
 
-/// Each config costs every user compile time, so the rarer input types and gates get fewer. Without setmaxnreg, the
-/// configs that borrow registers would spill.
-template <class Input, bool IsGated = false, bool IsScaled = false, bool HasSetmaxnreg = has_setmaxnreg,
+/// Whether this file has the configs that borrow registers. Without setmaxnreg they would spill.
+#ifdef GPUKIT_SMALL_TILES
+constexpr bool has_large_tiles = false;
+#else
+constexpr bool has_large_tiles = has_setmaxnreg;
+#endif
+
+/// Each config costs every user compile time, so the rarer input types and gates get fewer.
+template <class Input, bool IsGated = false, bool IsScaled = false, bool HasLargeTiles = has_large_tiles,
           bool HasPingPong = true>
 constexpr auto tile_configs() {
   constexpr tile_config short_tile{64, 32, 128, IsScaled};
   constexpr tile_config square_tile{128, 32, 128, IsScaled};
   constexpr tile_config wide_tile{128, 136, 256, IsScaled};
   constexpr tile_config tall_tile{192, 96, is_float8<Input> ? 128 : 192, IsScaled};
-  if constexpr (!HasSetmaxnreg) {
+  if constexpr (!HasLargeTiles) {
     return std::array{short_tile, square_tile};
   } else if constexpr (IsGated || !(is_16_bit_float<Input> || is_float8<Input>)) {
     return std::array{short_tile, square_tile, wide_tile};
@@ -145,13 +151,13 @@ constexpr auto tile_configs() {
 
 /// Groups along K get the configs of a gate, and so do gathered rows that have scales or no groups. Ping-pong leaves an
 /// epilogue too few registers, and stores only rows.
-template <class Problem, bool HasSetmaxnreg = has_setmaxnreg>
+template <class Problem, bool HasLargeTiles = has_large_tiles>
 constexpr auto configs_for() {
   using routing = typename Problem::routing_type;
   constexpr bool has_fewer = Problem::is_gated ||
                              (routing::gathers_rows_of_a && (Problem::is_scaled || !routing::is_grouped)) ||
                              routing::grouped_along == gemm_side::k;
-  auto configs = tile_configs<typename Problem::input, has_fewer, Problem::is_scaled, HasSetmaxnreg,
+  auto configs = tile_configs<typename Problem::input, has_fewer, Problem::is_scaled, HasLargeTiles,
                               !Problem::has_epilogue && Problem::is_row_major && !routing::is_routed>();
   for (tile_config& config : configs) config.gathers = routing::gathers_rows_of_a;
   return configs;

@@ -26,11 +26,15 @@ class plans_command : public command {
     options.number("--longest-side", longest_side_, "The limit of M, N, K and the batch", {16});
     options.number("--cheapest", cheapest_, "Time this many of each shape's cheapest plans", {1});
     options.number("--others", others_, "And this many of the rest, up to twice the least estimate");
+    options.text("--only", only_, "Of the drawn shapes, keep those whose kind has this in its name");
     options.flag("--list", only_list_, "Name the shapes and run nothing");
   }
 
   bool run(report& results) override {
-    const std::vector<gemm_case> cases = draw_shapes(seed_, shape_count_, longest_side_);
+    std::vector<gemm_case> cases = draw_shapes(seed_, shape_count_, longest_side_);
+    const auto is_other = [&](const gemm_case& each) { return each.origin.find(only_) == std::string::npos; };
+    cases.erase(std::remove_if(cases.begin(), cases.end(), is_other), cases.end());
+    require(!cases.empty(), "no drawn shape is of a kind with '{}' in its name; --list shows the kinds", only_);
     if (only_list_) {
       for (const gemm_case& problem : cases) fmt::print("{:30} {}\n", problem.name(), problem.origin);
       return true;
@@ -87,6 +91,7 @@ class plans_command : public command {
   }
 
   std::string path_ = "plans.csv";
+  std::string only_;
   int shape_count_ = is_simulated ? 10 : 500;
   std::int64_t seed_ = 1;
   int longest_side_ = is_simulated ? 48 : 1 << 20;

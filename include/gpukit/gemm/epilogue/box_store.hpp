@@ -121,10 +121,10 @@ class box_store {
   }
 
   /// Moves come early in a long tile, but eight of them must fit where sums wait for their C. With no slots, the one
-  /// move comes just in time for C to reach L2.
+  /// move comes once the producers have asked for all of the tile's operands, which C would hold up.
   [[nodiscard]] GPUKIT_DEVICE move_times time_moves(const work_tile& tile) const {
     const int steps = tile.steps.count;
-    if (!can_hold) return {steps - 3 * int{sizeof(typename Config::output)}, 2};
+    if (!can_hold) return {steps - 3, 2};
     const int spacing = smaller(holds_sums && reads_c() ? larger(steps >> 3, 1) : (steps >> 3) + 1, 8);
     return {tile.is_first ? 0 : 1, spacing};
   }

@@ -35,7 +35,7 @@ class ping_pong_consumer {
     GPUKIT_NO_UNROLL
     for (; work.has_tile(); work.advance(), has_turn_ = !has_turn_) {
       const work_tile tile = work.tile();
-      has_turn_ ? compute(tile, upper, lower) : ring_.skip(tile.steps.count);
+      has_turn_ ? compute(tile, work.is_in_last_wave(), upper, lower) : ring_.skip(tile.steps.count);
     }
     finisher::writer::release_buffers();
   }
@@ -44,29 +44,37 @@ class ping_pong_consumer {
   using accumulator = typename Config::accumulator;
   using roles = typename Config::roles;
   using finisher = box_finisher<Config>;
+  static constexpr bool has_floats = std::is_same_v<typename Config::output, float>;
 
-  GPUKIT_DEVICE void compute(const work_tile& tile, accumulator& upper, accumulator& lower) {
+  GPUKIT_DEVICE void compute(const work_tile& tile, bool is_in_last_wave, accumulator& upper, accumulator& lower) {
     turns_.take_turn([&]() GPUKIT_INLINED { start_steps(tile.steps.count, upper, lower); });
-    if (has_c_buffer()) prefetch(tile);
+    const bool reads_c = given_.result.reads_c() && !adds_in_l2(tile);
+    if (reads_c && (is_in_last_wave || is_short(tile))) prefetch(tile);
     const auto& of_upper = upper.wait();
     const auto& of_lower = lower.wait();
     ring_.release_latest();
-    const bool adds = adds_in_l2(tile);
-    if (adds || !given_.result.reads_c()) {
-      store(tile, first_row_, of_upper.values, adds);
-      store(tile, first_row_ + group_rows, of_lower.values, adds);
-    } else {
+    if (reads_c) {
       store_with_c(tile, first_row_, of_upper.values);
       store_with_c(tile, first_row_ + group_rows, of_lower.values);
+    } else {
+      store(tile, first_row_, of_upper.values);
+      store(tile, first_row_ + group_rows, of_lower.values);
     }
   }
 
-  [[nodiscard]] GPUKIT_DEVICE bool has_c_buffer() const { return given_.output.c_buffer_offset != 0; }
+  /// Whether the other warpgroup's tile would end before this one has waited for each box of C in turn. With floats,
+  /// memory sets the pace of such a tile either way.
+  [[nodiscard]] GPUKIT_DEVICE bool is_short(const work_tile& tile) const {
+    return !has_floats && tile.steps.count < 20 && tile.steps.count * given_.tiles.columns < 20 * 128;
+  }
+
+  /// Where L2 adds, only the tiles at an edge read C, which is not worth the room for a buffer.
+  [[nodiscard]] GPUKIT_DEVICE bool has_c_buffer() const { return !has_floats || given_.output.c_buffer_offset != 0; }
 
   /// TMA takes only whole boxes.
   [[nodiscard]] GPUKIT_DEVICE bool adds_in_l2(const work_tile& tile) const {
-    return std::is_same_v<typename Config::output, float> && given_.output.adds_to_d &&
-           tile.rows.has_all(0, given_.tiles.rows) && tile.columns.has_all(0, given_.tiles.columns);
+    return has_floats && given_.output.adds_to_d && tile.rows.has_all(0, given_.tiles.rows) &&
+           tile.columns.has_all(0, given_.tiles.columns);
   }
 
   /// Returns when the tile's last products have started, with their stage still held.
@@ -84,21 +92,21 @@ class ping_pong_consumer {
     });
   }
 
-  /// This is only for short tiles, which have no time to wait for each box. All SMs then ask for their C at once, and
-  /// that holds up the operands.
+  /// All SMs ask for their C at once, which holds up the operands of any tiles that follow.
   GPUKIT_DEVICE void prefetch(const work_tile& tile) const {
     for (const int half : {0, group_rows}) {
       hopper::prefetch_c<finisher::max_columns>(given_.result.c, tile, first_row_ + half, {0, finisher::max_columns});
     }
   }
 
-  GPUKIT_DEVICE void store(const work_tile& tile, int row, const typename Config::sum* sums, bool adds) {
+  GPUKIT_DEVICE void store(const work_tile& tile, int row, const typename Config::sum* sums) {
     if (!tile.rows.has_any(row, warp_tile_rows)) return;
     finisher_.seek(tile, row);
     GPUKIT_UNROLL
     for (int index = 0; index < finisher::writer::max_boxes && finisher_.has_box(index); ++index) {
       finisher_.template stage_in_turn<beta_is::zero>(index, sums + index * finisher::sums_per_box, nullptr);
-      finisher_.is_whole(index) ? finisher_.send_in_background(index, adds) : finisher_.send(index);
+      finisher_.is_whole(index) ? finisher_.send_in_background(index, has_floats && given_.output.adds_to_d)
+                                : finisher_.send(index);
     }
   }
 

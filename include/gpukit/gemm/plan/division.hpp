@@ -58,7 +58,7 @@ struct work_division {
         holds_all_of_c_(results_fit_registers(gemm.output_bytes(), gemm.has_epilogue, gemm.products)),
         has_plain_results_(!gemm.reads_c && !gemm.has_epilogue && !gemm.is_grouped() && plan.tile_m % group_rows == 0 &&
                            gemm.n * gemm.output_bytes() % 16 == 0),
-        is_short_for_c_(steps < 12 && gemm.output_bytes() == 2),
+        adds_to_d_(gemm.adds_to_d),
         boxes_(ceil_div(plan.tile_n * gemm.output_bytes(), swizzle_row_bytes)) {
     // A lone warpgroup leaves its SM idle between tiles, which a second block makes up for. With many long
     // tiles there is little to make up, and twice as many streams slow device memory down. A kernel with a gate,
@@ -125,7 +125,7 @@ struct work_division {
   [[nodiscard]] shared_memory_plan plan_memory(tile_config config, operand_extent a, operand_extent b) const {
     const bool has_c_buffers =
         reads_boxes &&
-        (config.is_ping_pong ? is_short_for_c_ : stores_by_tma(config) || (config.holds_results() && !holds_all_of_c_));
+        (config.is_ping_pong ? !adds_to_d_ : stores_by_tma(config) || (config.holds_results() && !holds_all_of_c_));
     const int boxes_for_store_warp = has_next_tiles && config.has_store_warp(products_) ? boxes_ : 0;
     return {config, a, b, cluster_split_, shared_bytes() - reserved_bytes, has_c_buffers, boxes_for_store_warp};
   }
@@ -180,8 +180,7 @@ struct work_division {
   int products_;
   bool holds_all_of_c_;
   bool has_plain_results_;
-  /// Whether a ping-pong tile ends before the other warpgroup could wait for each box of C in turn.
-  bool is_short_for_c_;
+  bool adds_to_d_;
   int boxes_;
 };
 

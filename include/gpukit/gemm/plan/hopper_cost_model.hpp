@@ -30,7 +30,7 @@ class hopper_cost {
     const double lines = real(gemm_.a.batches * gemm_.m) * a_.reads + real(gemm_.b.batches * gemm_.n) * b_.reads;
     const double reading = rate::byte_read * (1 + rate::read_with_idle_blocks * (1 - busy_share_));
     const double memory = lines * real(gemm_.k * gemm_.input_bytes()) * reading +
-                          real(gemm_.d_bytes()) * (rate::byte_written + (gemm_.reads_c ? rate::byte_read : 0));
+                          real(gemm_.d_bytes()) * (rate::byte_written + of_byte_of_c());
     return of_launch() + overlapped(work, memory) + rate::unhidden_share * smaller(work, memory) + of_ending();
   }
 
@@ -75,9 +75,14 @@ class hopper_cost {
                           : work_.overlaps_next  ? rate::placed_with_overlap
                                                  : rate::placed_without_overlap;
     const double merged =
-        multicast > 1 ? 0 : (1 - placed) * meeting + placed * (1 - rate::unmerged_in_gpc) * (1 - 1 / in_gpc);
+        multicast > 1
+            ? 0
+            : (1 - placed) * meeting +
+                  placed * (1 - (is_k_major ? rate::unmerged_in_gpc : rate::unmerged_panel_in_gpc)) * (1 - 1 / in_gpc);
     const double lines_in_one = is_k_major ? 1 : larger(hopper::panel_width / real(side), 1.0);
     const double in_parts = is_k_major ? rate::read_in_parts * (plan_.cluster_split - 1) : 0;
+    // The more lines a block streams, the less of each is in flight, and device memory opens its pages more often.
+    const double shallow = is_k_major && readers == 1 ? rate::streamed_line * tile.extent : 0;
     const double twice = is_k_major || readers > 1
                              ? 0
                              : share_read_twice(side, extent * (work_.cluster_size / plan_.cluster_split / multicast));
@@ -89,7 +94,7 @@ class hopper_cost {
             lines * per_line + rate::box_request * (is_k_major ? 1 : tile.panels()),
             lines * (1 - merged),
             real(smaller(readers, work_.wave_size)) * lines_in_one,
-            missing * (1 + rate::repeated_read * (1 - 1 / real(readers)) + in_parts + twice)};
+            missing * (1 + rate::repeated_read * (1 - 1 / real(readers)) + in_parts + shallow + twice)};
   }
 
   /// The share that is read twice of an operand that is loaded once, in pieces of `width` elements across K. Two
@@ -101,6 +106,14 @@ class hopper_cost {
     const double steps = real(waves_) * real(gemm_.k) / (hopper::panel_width * work_.parts);
     const double drift = steps * steps / (steps * steps + rate::steps_to_drift * rate::steps_to_drift);
     return drift * (hopper::swizzle_row_bytes - alignment_of(bytes)) / bytes;
+  }
+
+  /// Device memory is slower for a C that comes box by box than for one that registers take in.
+  [[nodiscard]] double of_byte_of_c() const {
+    if (!gemm_.reads_c) return 0;
+    const bool is_in_boxes =
+        config_.borrows_registers() && !config_.holds_results() && waves_ > 1 && gemm_.output_bytes() > 2;
+    return is_in_boxes ? rate::byte_of_c_in_boxes : rate::byte_of_c;
   }
 
   /// The blocks on each SM.
@@ -235,7 +248,8 @@ class hopper_cost {
 
   [[nodiscard]] double of_ending() const {
     const int parts = plan_.cluster_split;
-    if (plan_.ping_pong) return (rate::last_ping_pong_result + of_ping_pong_c()) * results();
+    if (plan_.ping_pong)
+      return (rate::last_ping_pong_result + (gemm_.reads_c ? rate::last_ping_pong_read : 0)) * results();
     if (parts == 1)
       return (plan_.scratch_split > 1 ? rate::last_partial_sum : rate::last_result) * results() +
              rate::last_column * b_.tile.extent;

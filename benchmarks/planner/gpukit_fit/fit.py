@@ -22,6 +22,7 @@ STEPS = (0.4, 0.4, 0.3, 0.3, 0.2, 0.2, 0.1, 0.1)
 HELD = {
     "tensor_clock",
     "lone_group_clock",
+    "products_at_half_power",
     "idle_energy",
     "product_energy",
     "operand_energy",

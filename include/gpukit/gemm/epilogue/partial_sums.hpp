@@ -31,6 +31,20 @@ static __global__ void __launch_bounds__(finishing_threads)
   if (first >= elements) return;
   const auto exists = [&](int own) { return own == 0 || first + own * finishing_threads < elements; };
 
+  const auto with_place = [&](int own, const auto& use) {
+    const auto [line, column] = order.columns.divide(static_cast<int>(first + own * finishing_threads));
+    const auto [batch, row] = order.rows.divide(line);
+    const auto [outer_batch, inner_batch] = order.inner_batches.divide(batch);
+    use(output_corner(result, row, column, inner_batch, outer_batch), position{row, column, batch});
+  };
+  // C comes with the sums. Later, each load of it would have to wait for the store to D before it.
+  pack<typename Result::output, 1> c[Elements] = {};
+  GPUKIT_UNROLL
+  for (int own = 0; own < Elements && result.reads_c(); ++own) {
+    if (exists(own))
+      with_place(own, [&](const auto& corner, position /*at*/) { c[own] = detail::load_pack<1>(corner.c(0, 0)); });
+  }
+
   const accumulator* part = result.partial_sums + first;
   accumulator sums[Elements * products] = {};
   GPUKIT_NO_UNROLL
@@ -57,11 +71,9 @@ static __global__ void __launch_bounds__(finishing_threads)
   GPUKIT_UNROLL
   for (int own = 0; own < Elements; ++own) {
     if (!exists(own)) return;
-    const auto [line, column] = order.columns.divide(static_cast<int>(first + own * finishing_threads));
-    const auto [batch, row] = order.rows.divide(line);
-    const auto [outer_batch, inner_batch] = order.inner_batches.divide(batch);
-    output_corner(result, row, column, inner_batch, outer_batch)
-        .finish_element(&sums[own * products], 0, 0, {row, column, batch});
+    with_place(own, [&](const auto& corner, position at) {
+      *corner.d(0, 0) = detail::finish(result, &sums[own * products], column_run<1>{at}, [&] { return c[own]; })[0];
+    });
   }
 }
 

@@ -74,11 +74,10 @@ class hopper_cost {
                           : waves_ > 1           ? rate::placed_in_waves
                           : work_.overlaps_next  ? rate::placed_with_overlap
                                                  : rate::placed_without_overlap;
-    const double merged =
-        multicast > 1
-            ? 0
-            : (1 - placed) * meeting +
-                  placed * (1 - (is_k_major ? rate::unmerged_in_gpc : rate::unmerged_panel_in_gpc)) * (1 - 1 / in_gpc);
+    // Neighbours that ask for the same lines fall into step, the more so the longer K is.
+    const double settling = rate::steps_to_merge / (rate::steps_to_merge + real(work_.steps) / work_.parts);
+    const double unmerged = (is_k_major ? rate::unmerged_in_gpc : rate::unmerged_panel_in_gpc) * settling;
+    const double merged = multicast > 1 ? 0 : (1 - placed) * meeting + placed * (1 - unmerged) * (1 - 1 / in_gpc);
     const double lines_in_one = is_k_major ? 1 : larger(hopper::panel_width / real(side), 1.0);
     const double in_parts = is_k_major ? rate::read_in_parts * (plan_.cluster_split - 1) : 0;
     // The more lines a block streams, the less of each is in flight, and device memory opens its pages more often.
@@ -92,7 +91,7 @@ class hopper_cost {
     return {tile,
             lines,
             lines * per_line + rate::box_request * (is_k_major ? 1 : tile.panels()),
-            lines * (1 - merged),
+            lines * (1 - merged) * (1 + rate::straddling_from_l2 * straddling(alignment)),
             real(smaller(readers, work_.wave_size)) * lines_in_one,
             missing * (1 + rate::repeated_read * (1 - 1 / real(readers)) + in_parts + shallow + twice)};
   }

@@ -160,6 +160,7 @@ TEST_CASE("every tile's stages, buffers and split-K buffer fit a block's shared 
   constexpr auto with_scales = hopper::tile_configs<gpukit::float8_e4m3, false, true>();
   std::vector<hopper::tile_config> configs(of_half.begin(), of_half.end());
   if (a_is_k_major && b_is_k_major) configs.insert(configs.end(), with_scales.begin(), with_scales.end());
+  if (a_is_k_major && b_is_k_major && !pairs) configs.emplace_back(of_half[0]).is_for_decoding = true;
   for (const hopper::tile_config config : configs) {
     const bool has_two_blocks_per_sm = pairs && parts == 1 && config.consumer_groups() == 1 && !config.is_scaled;
     const int bytes =
@@ -173,7 +174,7 @@ TEST_CASE("every tile's stages, buffers and split-K buffer fit a block's shared 
                                         : gpukit::detail::round_up(ceil_div(rows, 16) * ceil_div(columns, 32), parts);
         const int output_end =
             memory.buffer_offset + (memory.buffers - 1) * memory.buffer_stride + subtiles * hopper::subtile_bytes;
-        const int last_read = (memory.stages - 1) * memory.stage_bytes +
+        const int last_read = memory.stages * memory.stage_bytes - memory.stage_bytes / config.stage_steps() +
                               std::max(config.scale_bytes() + config.m * 128, memory.b_offset + config.max_n * 128);
         const int room_for_c = memory.buffer_offset - memory.stages * memory.stage_bytes;
         const bool lacks_room_for_c = reads_boxes && room_for_c < subtiles * hopper::subtile_bytes;

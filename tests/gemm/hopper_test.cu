@@ -206,7 +206,7 @@ TEST_CASE("clusters that draw their tiles take each once and leave the counter a
 TEST_CASE("ping-pong warpgroups take their tiles in turn, in any thread order") {
   GPUKIT_NEEDS_HOPPER();
   if (!gpukit::detail::hopper::has_large_tiles) GPUKIT_SKIP("this build has no ping-pong config");
-  // One step, a lap of the ring and a half, and two laps with a C. Only the C of a short tile is prefetched.
+  // One step, a lap of the ring and a half, and two laps with a C.
   const auto [k, beta, width] = GENERATE(std::tuple{40, 0.0, 192}, std::tuple{520, 0.0, 160},
                                          std::tuple{776, -1.5, 128}, std::tuple{72, -1.5, 192});
   trial many_tiles(test::case_of_many_tiles(k, beta, 264));

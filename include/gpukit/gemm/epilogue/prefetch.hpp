@@ -32,6 +32,36 @@ GPUKIT_DEVICE void prefetch_c(const matrix_view<const T, layout::row_major>& c, 
   }
 }
 
+/// A ping-pong warp prefetches the C of its two warp tiles during a tile's last steps, a cache line of each row at a
+/// time. All of it at once, from every SM, would hold up the operands.
+template <class T>
+class paced_prefetch {
+ public:
+  GPUKIT_DEVICE paced_prefetch(const matrix_view<const T, layout::row_major>& c, const work_tile& tile, int first_row,
+                               bool is_wanted) {
+    const int lines = ceil_div(tile.columns.end, per_line);
+    const int steps = tile.steps.count;
+    spacing_ = steps >= 4 * lines ? 4 : steps >= 2 * lines ? 2 : 1;
+    due_ = is_wanted ? larger(steps - lines * spacing_, 0) : steps;
+    const auto row = static_cast<int>(first_row + lane() % warp_tile_rows + lane() / warp_tile_rows * group_rows);
+    next_ = c.data + c.offset(tile.row + smaller(row, tile.rows.end - 1), tile.column, tile.batch, tile.outer_batch);
+  }
+
+  GPUKIT_DEVICE void at_step(int step) {
+    if (step != due_) return;
+    prefetch_into_l2<vendor::nvidia>(next_);
+    next_ += per_line;
+    due_ += spacing_;
+  }
+
+ private:
+  static constexpr int per_line = swizzle_row_bytes / sizeof(T);
+
+  const T* next_;
+  int due_;
+  int spacing_;
+};
+
 /// One warp prefetches what the epilogue reads into L1. That is known only for a bias.
 template <class Epilogue>
 GPUKIT_DEVICE void prefetch_epilogue_inputs(const Epilogue& /*epilogue*/, const work_tile& /*tile*/,

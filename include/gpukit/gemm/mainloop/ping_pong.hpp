@@ -35,7 +35,7 @@ class ping_pong_consumer {
     GPUKIT_NO_UNROLL
     for (; work.has_tile(); work.advance(), has_turn_ = !has_turn_) {
       const work_tile tile = work.tile();
-      has_turn_ ? compute(tile, work.is_in_last_wave(), upper, lower) : ring_.skip(tile.steps.count);
+      has_turn_ ? compute(tile, upper, lower) : ring_.skip(tile.steps.count);
     }
     finisher::writer::release_buffers();
   }
@@ -46,10 +46,10 @@ class ping_pong_consumer {
   using finisher = box_finisher<Config>;
   static constexpr bool has_floats = std::is_same_v<typename Config::output, float>;
 
-  GPUKIT_DEVICE void compute(const work_tile& tile, bool is_in_last_wave, accumulator& upper, accumulator& lower) {
-    turns_.take_turn([&]() GPUKIT_INLINED { start_steps(tile.steps.count, upper, lower); });
+  GPUKIT_DEVICE void compute(const work_tile& tile, accumulator& upper, accumulator& lower) {
     const bool reads_c = given_.result.reads_c() && !adds_in_l2(tile);
-    if (reads_c && (is_in_last_wave || is_short(tile))) prefetch(tile);
+    const paced_prefetch<typename Config::output> of_c(given_.result.c, tile, first_row_, reads_c);
+    turns_.take_turn([&]() GPUKIT_INLINED { start_steps(tile.steps.count, upper, lower, of_c); });
     const auto& of_upper = upper.wait();
     const auto& of_lower = lower.wait();
     ring_.release_latest();
@@ -62,12 +62,6 @@ class ping_pong_consumer {
     }
   }
 
-  /// Whether the other warpgroup's tile would end before this one has waited for each box of C in turn. With floats,
-  /// memory sets the pace of such a tile either way.
-  [[nodiscard]] GPUKIT_DEVICE bool is_short(const work_tile& tile) const {
-    return !has_floats && tile.steps.count < 20 && tile.steps.count * given_.tiles.columns < 20 * 128;
-  }
-
   /// Where L2 adds, only the tiles at an edge read C, which is not worth the room for a buffer.
   [[nodiscard]] GPUKIT_DEVICE bool has_c_buffer() const { return !has_floats || given_.output.c_buffer_offset != 0; }
 
@@ -78,7 +72,8 @@ class ping_pong_consumer {
   }
 
   /// Returns when the tile's last products have started, with their stage still held.
-  GPUKIT_DEVICE void start_steps(int steps, accumulator& upper, accumulator& lower) {
+  GPUKIT_DEVICE void start_steps(int steps, accumulator& upper, accumulator& lower,
+                                 paced_prefetch<typename Config::output> of_c) {
     hopper::with_shared_tiles<Config>(given_, [&](auto a, auto b) {
       int step = 0;
       GPUKIT_NO_UNROLL
@@ -86,17 +81,11 @@ class ping_pong_consumer {
         const shared_place stage = ring_.next();
         upper.multiply_add(decltype(a){stage}, decltype(b){stage + given_.sources[1].offset}, step > 0);
         lower.multiply_add(decltype(a){stage}, decltype(b){stage + given_.sources[1].offset}, step > 0);
+        of_c.at_step(step);
         tile::wait_for_products<typename Config::block, 2>();
         if (step > 0) ring_.release_previous();
       } while (++step < steps);
     });
-  }
-
-  /// All SMs ask for their C at once, which holds up the operands of any tiles that follow.
-  GPUKIT_DEVICE void prefetch(const work_tile& tile) const {
-    for (const int half : {0, group_rows}) {
-      hopper::prefetch_c<finisher::max_columns>(given_.result.c, tile, first_row_ + half, {0, finisher::max_columns});
-    }
   }
 
   GPUKIT_DEVICE void store(const work_tile& tile, int row, const typename Config::sum* sums) {

@@ -26,7 +26,9 @@ class hopper_cost {
         memory_(work_.plan_memory(config_, a_.tile, hopper::b_extent(gemm, plan.tile_n))) {}
 
   [[nodiscard]] double total() const {
-    const double work = real(waves_) * (of_tile() + of_waiting_for_c());
+    const bool has_large_clusters = waves_ > 1 && plan_.cluster_m * plan_.cluster_n > 2 && config_.borrows_registers();
+    const double work =
+        real(waves_) * (of_tile() + of_waiting_for_c()) * (1 + (has_large_clusters ? rate::wave_of_large_clusters : 0));
     const double lines = real(gemm_.a.batches * gemm_.m) * a_.reads + real(gemm_.b.batches * gemm_.n) * b_.reads;
     const double reading = rate::byte_read * (1 + rate::read_with_idle_blocks * (1 - busy_share_));
     const double memory = lines * real(gemm_.k * gemm_.input_bytes()) * reading +

@@ -64,10 +64,6 @@ class dense_scheduler {
   [[nodiscard]] GPUKIT_DEVICE bool has_tile() const { return has_tile_; }
   [[nodiscard]] GPUKIT_DEVICE work_tile tile() const { return tile_; }
 
-  [[nodiscard]] GPUKIT_DEVICE bool is_in_last_wave() const {
-    return index_ + given_.grid.clusters >= given_.grid.end_tile;
-  }
-
   /// A producer calls this before it loads a tile, which hides the latency of drawing the next. With one draw for each
   /// tile, the last takes the counter back to 0.
   GPUKIT_DEVICE void look_ahead() {
@@ -131,7 +127,8 @@ class dense_scheduler {
     window.batch = batch.remainder;
     window.outer_batch = batch.quotient;
     return {window, found.split, tiles.steps[found.split * given_.cluster.parts.value() + place.part()],
-            index_ < given_.grid.first_tile + given_.grid.clusters, !draws(given_) && is_in_last_wave()};
+            index_ < given_.grid.first_tile + given_.grid.clusters,
+            !draws(given_) && index_ + given_.grid.clusters >= given_.grid.end_tile};
   }
 
   const arguments& given_;

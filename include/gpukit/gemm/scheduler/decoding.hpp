@@ -25,15 +25,12 @@ class first_lines {
     while (tile_columns << (bits_in_column_ + 1) <= threads) ++bits_in_column_;
   }
 
-#if GPUKIT_HOPPER_DEVICE
-  GPUKIT_DEVICE void prefetch(const output_window& tile, int first_step) const {
-    const auto column = static_cast<int>(threadIdx.x >> bits_in_column_);
-    const std::int64_t offset =
-        std::int64_t{swizzle_row_bytes} * (first_step + threadIdx.x - (column << bits_in_column_));
+  GPUKIT_DEVICE void prefetch(const output_window& tile, int first_step, unsigned thread) const {
+    const auto column = static_cast<int>(thread >> bits_in_column_);
+    const std::int64_t offset = std::int64_t{swizzle_row_bytes} * (first_step + thread - (column << bits_in_column_));
     if (column < tile.columns.end && offset < bytes_)
       prefetch_into_l2<vendor::nvidia>(data_ + (tile.column + column) * pitch_ + offset);
   }
-#endif
 
  private:
   const unsigned char* data_ = nullptr;
@@ -55,7 +52,7 @@ class decoding_scheduler {
   /// The consumers call this once the ring is set up.
   GPUKIT_DEVICE static void prefetch(const arguments& given) {
     const work_tile tile = find_tile(given);
-    given.first_of_b.prefetch(tile, tile.steps.first * Config::tile().stage_steps());
+    given.first_of_b.prefetch(tile, tile.steps.first * Config::tile().stage_steps(), threadIdx.x);
   }
 
   template <class Ring>

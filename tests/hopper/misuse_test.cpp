@@ -278,6 +278,17 @@ TEST_CASE("a missing proxy fence") {
            AT_FAULT(tma_store(zeros.map, {}, at.tile, policy));
          }),
          "missing proxy fence");
+  // Only a part of the warp fences, before the write.
+  expect(error_of(
+             [&](shared_places at) {
+               if (threadIdx.x < 2) fence_proxy_async();
+               __syncthreads();
+               if (threadIdx.x != 0) return;
+               shared_at<half>(at.tile + 1022) = 1;
+               AT_FAULT(tma_store(zeros.map, {}, at.tile, policy));
+             },
+             32),
+         "missing proxy fence");
   expect(error_of(
              [](shared_places at) {
                float sums[16];

@@ -8,8 +8,6 @@
 #include <cstring>
 #include <gpukit/runtime/hopper_types.hpp>
 #include <gpukit/simulator/cluster.hpp>
-#include <map>
-#include <utility>
 #include <vector>
 
 namespace gpukit::detail::simulator {
@@ -106,21 +104,8 @@ class shared_window : public hardware_unit {
     return {};
   }
 
-  /// Any thread's fence shows the async proxy all that its block has written so far. That takes a copy of it all, so
-  /// where a whole warp fences, the lanes between its first and its last leave the copy to the last.
+  /// Any thread's fence shows the async proxy all that its block has written so far.
   void fence() {
-    const int thread = running_block->thread();
-    const std::uint32_t own = 1U << thread % 32;
-    std::uint32_t& lanes = fenced_lanes_[{running_cluster->rank(), thread / 32}];
-    const bool is_first = lanes == 0 || (lanes & own) != 0;
-    lanes = is_first ? own : lanes | own;
-    has_open_fence_[running_cluster->rank()] = true;
-    if (is_first || lanes == UINT32_MAX) finish_fences();
-  }
-
-  /// Comes before the async proxy reads the block's memory.
-  void finish_fences() {
-    if (!std::exchange(has_open_fence_[running_cluster->rank()], false)) return;
     const unobserved copying;
     auto& view = async_views_[running_cluster->rank()];
     for (std::size_t piece = 0; piece < view.size(); ++piece) {
@@ -149,8 +134,6 @@ class shared_window : public hardware_unit {
   }
 
   std::vector<std::vector<std::vector<unsigned char>>> async_views_;  // by rank and piece
-  std::map<std::pair<int, int>, std::uint32_t> fenced_lanes_;         // by rank and warp
-  std::map<int, bool> has_open_fence_;                                // by rank
   std::vector<placed_piece> placed_;
   std::size_t end_ = 1024;  // the chip keeps the first KiB for itself
 };

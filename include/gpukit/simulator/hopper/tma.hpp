@@ -182,7 +182,6 @@ inline void start_store(const tensor_map& map, hopper::box_corner to, shared_add
   if (rank_of(from) != running_cluster->rank()) running_block->fail(where, ": the box is in another block");
   if (std::min({to.in_line, to.line, to.batch, to.outer_batch}) < 0)
     running_block->fail(where, ": a TMA store has a negative coordinate");
-  hopper_unit<shared_window>(where).finish_fences();
   if (!copy.is_fenced())
     running_block->fail(where, ": missing proxy fence: TMA reads a box that was written since the last one");
   hopper_unit<tma_store_unit>(where).start(copy, adds, where);

@@ -38,7 +38,6 @@ class wgmma_operand {
     }
     auto& window = running_cluster->unit<shared_window>();
     window.check(name, start_ / 128 * 128, span(), 1024, where);
-    window.finish_fences();
     if (!window.find(start_, chunk_bytes).is_fenced(chunk_bytes)) {
       running_block->fail(where, ": missing proxy fence: ", name, " was written since the last one");
     }

@@ -29,7 +29,7 @@ using scheduler_for = std::conditional_t<
     Config::routing::is_grouped, grouped_scheduler<Config>,
     std::conditional_t<Config::tile().is_for_decoding, decoding_scheduler<Config>, dense_scheduler<Config>>>;
 
-/// Scales for blocks cannot be patient, since the first step waits for them.
+/// Small tiles load their scales for blocks without patience: the first step waits for those, which a short call feels.
 template <class Config>
 using patient_scheduler_for = std::conditional_t<Config::routing::is_grouped || (Config::scaling::has_blocks &&
                                                                                  !Config::tile().borrows_registers()),

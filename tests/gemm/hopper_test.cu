@@ -1,4 +1,5 @@
 // The Hopper kernel's pipeline, clusters and stores. tests/hopper/CMakeLists.txt shows what these cases catch.
+#include <array>
 #include <cstdint>
 #include <gpukit/gemm.hpp>
 #include <tuple>
@@ -166,17 +167,19 @@ TEST_CASE("every shape of cluster is right with every split, though some of its 
 
 TEST_CASE("decoding takes two steps at a time, and a batch runs the same plans without that") {
   GPUKIT_NEEDS_HOPPER();
-  // Half a stage, an odd number of steps in parts of unequal length, and more than a lap of the ring.
-  const auto [k, split] = GENERATE(std::pair{40, 1}, std::pair{312, 2}, std::pair{2120, 1});
+  // Half a stage, an odd number of steps in parts of unequal length, and more than a lap of the ring. Of four blocks
+  // that share A, two have no columns.
+  const auto [k, split, sharing] = GENERATE(std::array{40, 1, 1}, std::array{312, 2, 1}, std::array{2120, 1, 1},
+                                            std::array{312, 2, 4}, std::array{2120, 1, 2});
   test::gemm_case given{24, 88, k, GENERATE(1, 2)};
   given.beta = -1.5;
-  const gemm_plan plan{wgmma, 32, 48, 1, 1, split};
-  const gpukit::detail::gemm_device device{8, 90, hopper::block_shared_bytes, {0, 8, 4}};
+  const gemm_plan plan{wgmma, 32, 48, 1, sharing, split};
+  const gpukit::detail::gemm_device device{8, 90, hopper::block_shared_bytes, {0, 8, 4, 2, 2, 1, 1, 1, 1}};
   REQUIRE(hopper::work_division({24, 88, k, given.batches}, device, plan).is_decoding == (given.batches == 1));
   linear ragged(given);
   test::in_every_order([&] { ragged.check(gemm_options().plan(plan)); });
   for (int width = 32; width <= 128 && given.batches == 1; width += 16)
-    ragged.check(gemm_options().plan({wgmma, 64, width}));
+    ragged.check(gemm_options().plan({wgmma, 64, width, sharing}));
 }
 
 TEST_CASE("an odd number of tiles leaves no cluster hanging") {

@@ -70,7 +70,7 @@ static void launch_part(const Problem& problem, const gemm_description& whole, c
                                         {blocks, threads, static_cast<std::size_t>(work.shared_bytes()), stream},
                                         given);
   };
-  if (work.is_decoding) return launch_grid({work.parts, work.columns});
+  if (work.is_decoding) return launch_grid({work.cluster_size, work.columns});
 
   grid_shape& grid = given.grid;
   const int tiles = grid.end_tile;

@@ -41,7 +41,7 @@ class operand_loader {
   }
 
   GPUKIT_DEVICE void load(producer<typename Config::roles>& ring, int steps) {
-    if (!Config::tile().is_for_decoding && loader_.is_multicast()) {
+    if (loader_.is_multicast()) {
       load_steps<true>(ring, steps);
     } else {
       load_steps<false>(ring, steps);

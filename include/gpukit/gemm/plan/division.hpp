@@ -72,7 +72,7 @@ struct work_division {
         !is_one_wave || gemm.is_grouped() ? choose_band_for_l2(gemm, device, plan) : choose_band_for_gpc(plan);
     // Each part of K must have a stage of two steps to fill, at least partly.
     is_decoding = is_linear_layer(gemm) && gemm.m <= plan.tile_m && plan.tile_m <= group_rows && gemm.batches == 1 &&
-                  tiles <= wave_size && parts == cluster_size && plan.scratch_split == 1 && parts <= ceil_div(steps, 2);
+                  tiles <= wave_size && plan.scratch_split == 1 && parts <= ceil_div(steps, 2);
 
     // Prefetch blocks pay where device memory sets the pace, or where they can fetch all of A and B. Many would crowd
     // plain blocks into a few GPCs.

@@ -67,7 +67,7 @@ struct tile_config {
   bool gathers = false;
   /// The two warpgroups take whole tiles in turn.
   bool is_ping_pong = false;
-  /// D is one row of tiles, and each block has a single one, which it loads by itself.
+  /// D is one row of tiles, and each block has a single one.
   bool is_for_decoding = false;
 
   [[nodiscard]] constexpr gemm_plan widest_plan() const {

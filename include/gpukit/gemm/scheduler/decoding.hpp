@@ -1,6 +1,6 @@
-// The Hopper kernel's scheduler for decoding. The grid has a block for each part of K along x, and for each tile of the
-// one row of tiles along y. Finding the tile takes no division, and there is no code for a next one, so the first load
-// starts sooner.
+// The Hopper kernel's scheduler for decoding. The grid has a cluster's blocks along x, and the clusters of the one row
+// of tiles along y. Finding the tile takes no division, and there is no code for a next one, so the first load starts
+// sooner.
 #pragma once
 
 #include <cstdint>
@@ -77,10 +77,9 @@ class decoding_scheduler {
 
  private:
   GPUKIT_DEVICE static work_tile find_tile(const arguments& given) {
-    const tiling& tiles = given.tiles;
-    return {
-        hopper::window_from(given, tiles.first_row, tiles.first_column + static_cast<int>(blockIdx.y) * tiles.columns),
-        0, tiles.steps[static_cast<int>(blockIdx.x)], true, true};
+    const cluster_place place(given.cluster);
+    return {hopper::window_at(given, 0, static_cast<int>(blockIdx.y), place), 0, given.tiles.steps[place.part()], true,
+            true};
   }
 
   work_tile tile_;

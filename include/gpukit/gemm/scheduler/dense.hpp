@@ -12,10 +12,13 @@
 
 namespace gpukit::detail::hopper {
 
-/// The tile that would start at that element of the first matrix, were it not moved back inside.
+/// This block's part of the cluster's tile in that row and column of tiles, in the first matrix.
 template <class Arguments>
-GPUKIT_DEVICE output_window window_from(const Arguments& given, int row, int column) {
+GPUKIT_DEVICE output_window window_at(const Arguments& given, int tile_row, int tile_column,
+                                      const cluster_place& place) {
   const tiling& tiles = given.tiles;
+  const int row = tiles.first_row + (tile_row * given.cluster.along_m.count + place.row()) * tiles.rows;
+  const int column = tiles.first_column + (tile_column * given.cluster.along_n.count + place.column()) * tiles.columns;
   const int moved_row = smaller(row, tiles.last_row);
   const int moved_column = smaller(column, tiles.last_column);
   return {moved_row,
@@ -23,16 +26,6 @@ GPUKIT_DEVICE output_window window_from(const Arguments& given, int row, int col
           0,
           {row - moved_row, smaller(static_cast<int>(given.result.m()) - moved_row, tiles.rows)},
           {column - moved_column, smaller(static_cast<int>(given.result.n()) - moved_column, tiles.columns)}};
-}
-
-/// This block's part of the cluster's tile in that row and column of tiles.
-template <class Arguments>
-GPUKIT_DEVICE output_window window_at(const Arguments& given, int tile_row, int tile_column,
-                                      const cluster_place& place) {
-  const tiling& tiles = given.tiles;
-  const int row = tiles.first_row + (tile_row * given.cluster.along_m.count + place.row()) * tiles.rows;
-  const int column = tiles.first_column + (tile_column * given.cluster.along_n.count + place.column()) * tiles.columns;
-  return hopper::window_from(given, row, column);
 }
 
 template <class Config>

@@ -31,7 +31,7 @@ struct family {
   const char* layout = nullptr;
 };
 
-constexpr std::array<family, 19> families{
+constexpr std::array<family, 21> families{
     {{"any", {6, 14}, {6, 14}, {6, 14}},
      {"square", {7, 14}, {7, 14}, {7, 14}, {0, 1}, true},
      {"few rows", {0, 5}, {10, 17}, {9, 15}},
@@ -41,6 +41,7 @@ constexpr std::array<family, 19> families{
      {"deep K", {4, 10}, {4, 10}, {11, 17}},
      {"small", {5, 11}, {5, 11}, {5, 11}},
      {"batched", {5, 11}, {5, 11}, {5, 11}, {1, 9}},
+     {"short K", {9, 16}, {9, 14}, {3, 8}},
      {"unaligned", {6, 13}, {6, 13}, {6, 13}, {0, 1}, false, false},
      {"with a beta", {9, 16}, {9, 14}, {8, 14}, {0, 1}, false, true, addend::in_place},
      {"small with a beta", {9, 12}, {9, 12}, {9, 15}, {0, 1}, false, true, addend::in_place},
@@ -50,6 +51,7 @@ constexpr std::array<family, 19> families{
      {"decoding", {3, 7}, {10, 15}, {10, 15}, {0, 1}, false, true, addend::none, false, "rcr"},
      {"prefill", {7, 11}, {10, 15}, {10, 15}, {0, 1}, false, true, addend::none, false, "rcr"},
      {"weight gradient", {11, 16}, {10, 14}, {9, 14}, {0, 1}, false, true, addend::in_place, false, "crr"},
+     {"short K with a beta", {9, 16}, {9, 14}, {4, 9}, {0, 1}, false, true, addend::in_place, false, "crr"},
      {"small weight gradient", {9, 13}, {9, 12}, {10, 15}, {0, 1}, false, true, addend::in_place, false, "crr"}}};
 
 /// Each doubling is as likely as another. The result is a multiple of `grain`, or a power of two below it.

@@ -110,6 +110,20 @@ TEST_CASE("long rows of a streamed operand are cut at cache lines") {
   CHECK(plan.tile_n * plan.cluster_n % 64 == 0);
 }
 
+TEST_CASE("a short K with a beta stays on the Hopper kernel") {
+  gemm_description gemm{GENERATE(512, 14336), 4096, GENERATE(16, 64, 256)};
+  gemm.output = GENERATE(gpukit::element_kind::float16, gpukit::element_kind::float32);
+  gemm.reads_c = true;
+  CHECK(planner_for(gemm).best().kernel == gemm_kernel::hopper);
+}
+
+TEST_CASE("a narrow D gets tall tiles where only those fill the chip") {
+  const gemm_description gemm{3072, 512, 8192};
+  const gemm_plan plan = planner_for(gemm).best();
+  INFO(plan);
+  CHECK(count_blocks(gemm, plan) == 128);
+}
+
 TEST_CASE("more than two blocks share a load only if its lines are slow, or C is small") {
   gemm_description gemm{1000, 1256, 8952};
   const auto is_large = [](const gemm_plan& plan) { return plan.cluster_m * plan.cluster_n > 2; };

@@ -175,10 +175,10 @@ class box_store {
     return has_moves && next_read_ < (can_hold && !holds_sums ? boxes() : c_slot_count);
   }
 
-  /// C is prefetched when its reading starts only if few steps are left then. The operands of more would push it out of
-  /// L2 again, and their moves leave each box time to arrive.
+  /// C is prefetched when its reading starts only if few steps are left then. The moves of more leave each box time to
+  /// arrive.
   GPUKIT_DEVICE static bool reads_c_soon(const work_tile& tile) {
-    return (has_moves && !can_hold) || tile.steps.count < (can_hold && !holds_sums ? 8 : 12);
+    return (has_moves && !can_hold) || tile.steps.count < steps_that_evict_c(can_hold && !holds_sums);
   }
 
   GPUKIT_DEVICE void prefetch(const work_tile& tile, index_range columns) const {

@@ -49,7 +49,8 @@ inline double of_scratch(const gemm_description& gemm, const gemm_plan& plan, co
 inline double of_tiled(const gemm_description& gemm, const gemm_device& device, const tiled_variant& variant,
                        int splits) {
   constexpr double least_step_clocks = 400;
-  constexpr double clocks_per_result = 0.25;
+  const double clocks_per_result =
+      rate::tiled_result_clocks + (gemm.reads_c && splits == 1 ? rate::tiled_read_clocks : 0);
 
   const std::int64_t tiles =
       gemm.count_tile_rows(variant.tile_m) * ceil_div(gemm.n, variant.tile_n) * gemm.batches * splits;
@@ -64,7 +65,8 @@ inline double of_tiled(const gemm_description& gemm, const gemm_device& device, 
       ceil_div(ceil_div(gemm.k, variant.tile_k), gemm.grouped_along == gemm_side::k ? larger(gemm.groups, 1) : splits));
   const double tile = steps * larger(step, least_step_clocks) + variant.tile_m * variant.tile_n * clocks_per_result;
   const double work = tiles_each * tile * per_clock;
-  return rate::tiled_launch + overlapped(work, of_memory(gemm)) + 0.4 * smaller(work, of_memory(gemm));
+  const double memory = of_memory(gemm) + real(gemm.d_bytes()) * rate::tiled_byte_of_d;
+  return rate::tiled_launch + overlapped(work, memory) + 0.4 * smaller(work, memory);
 }
 
 }  // namespace gpukit::detail::cost

@@ -98,6 +98,9 @@ struct work_division {
 
   [[nodiscard]] bool is_very_short() const { return steps <= 4; }
 
+  /// Whether a tile's C, if it is prefetched before the steps, is still in L2 after them.
+  [[nodiscard]] bool keeps_c_in_l2() const { return steps < steps_that_evict_c(holds_all_of_c_); }
+
   /// How many clusters run at once.
   [[nodiscard]] std::int64_t room() const { return has_two_blocks_per_sm ? 2 * wave_size : wave_size; }
   /// The fewest that need no more waves than that many would.

@@ -57,8 +57,9 @@ class hopper_cost {
     const bool is_k_major = is_k_major_for_hopper(operand, gemm_.input);
     const auto tile = hopper::operand_extent::of(side, extent, is_k_major);
     const std::int64_t padded = padded_line_length(is_k_major ? gemm_.k : side, gemm_.input_bytes());
-    int alignment = is_repacked ? alignment_of(padded * gemm_.input_bytes()) : operand.alignment;
-    if (!is_k_major && side > extent) alignment = smaller(alignment, alignment_of(extent * gemm_.input_bytes()));
+    const int of_lines = is_repacked ? alignment_of(padded * gemm_.input_bytes()) : operand.alignment;
+    const int alignment =
+        is_k_major || side <= extent ? of_lines : smaller(of_lines, alignment_of(extent * gemm_.input_bytes()));
 
     const double unused = is_k_major ? 0 : tile.panels() * hopper::panel_width - tile.extent;
     const double lines = (tile.extent + rate::narrow_request * unused) / multicast;
@@ -68,7 +69,8 @@ class hopper_cost {
     // Plain requests for one line that meet on their way to L2 are merged. Clusters that split K soon fall out of step.
     const double out_of_step =
         plan_.cluster_split > 1 ? rate::unmerged_in_cluster + rate::unmerged_by_split * real(work_.steps) : 0;
-    const double meeting = (1 - rate::unmerged_from_l2) / (1 + out_of_step) * (1 - 1 / real(readers));
+    const double unmerged_from_l2 = config_.is_for_decoding ? rate::unmerged_in_decoding : rate::unmerged_from_l2;
+    const double meeting = (1 - unmerged_from_l2) / (1 + out_of_step) * (1 - 1 / real(readers));
     // Plain blocks share a GPC with their neighbours, until later waves or a kernel before them mix them up.
     const double placed = work_.cluster_size > 1               ? 0
                           : waves_ > 1                         ? rate::placed_in_waves
@@ -83,9 +85,8 @@ class hopper_cost {
     const double in_parts = is_k_major ? rate::read_in_parts * (plan_.cluster_split - 1) : 0;
     // The more lines a block streams, the less of each is in flight, and device memory opens its pages more often.
     const double shallow = is_k_major && readers == 1 ? rate::streamed_line * tile.extent : 0;
-    const double twice = is_k_major || readers > 1
-                             ? 0
-                             : share_read_twice(side, extent * (work_.cluster_size / plan_.cluster_split / multicast));
+    const int width = extent * (work_.cluster_size / plan_.cluster_split / multicast);
+    const double twice = is_k_major || readers > 1 ? 0 : share_read_twice(side, width, of_lines);
     // What has just been repacked is still in L2, as far as it fits.
     const double bytes = real(operand.batches * side) * real(gemm_.k * gemm_.input_bytes());
     const double missing = is_repacked ? bytes / (bytes + rate::repacked_bytes_in_l2) : 1;
@@ -100,12 +101,13 @@ class hopper_cost {
   /// The share that is read twice of an operand that is loaded once, in pieces of `width` elements across K. Two
   /// neighbours both need the cache line in which their pieces meet, and L2 no longer has it for the second once they
   /// have drifted apart.
-  [[nodiscard]] double share_read_twice(std::int64_t side, int width) const {
+  [[nodiscard]] double share_read_twice(std::int64_t side, int width, int alignment) const {
     if (side <= width) return 0;
     const int bytes = width * gemm_.input_bytes();
     const double steps = real(waves_) * real(gemm_.k) / (hopper::panel_width * work_.parts);
     const double drift = steps * steps / (steps * steps + rate::steps_to_drift * rate::steps_to_drift);
-    return larger(drift, rate::drift_at_start) * (hopper::swizzle_row_bytes - alignment_of(bytes)) / bytes;
+    return larger(drift, rate::drift_at_start) * (hopper::swizzle_row_bytes - smaller(alignment, alignment_of(bytes))) /
+           bytes;
   }
 
   /// Over several waves of large tiles, clusters of more than two lose this share, and the more the longer K is.
@@ -241,7 +243,8 @@ class hopper_cost {
     if (waves_ == 1) return summing + subtiles;
     if (work_.has_two_blocks_per_sm) return overlapped(summing + subtiles, rate::two_block_result * results());
     if (!work_.stores_by_tma(config_)) {
-      return overlapped(summing + larger(subtiles, rate::exposed_result * results()), rate::direct_result * results());
+      const double of_result = gemm_.c_alignment == 16 ? rate::half_sector_result : rate::direct_result;
+      return overlapped(summing + larger(subtiles, rate::exposed_result * results()), of_result * results());
     }
     return overlapped(summing, rate::hidden_result * results()) + subtiles;
   }
@@ -253,7 +256,8 @@ class hopper_cost {
     const bool is_boxed = work_.reads_boxes && (!gemm_.has_epilogue || row_bytes() % hopper::swizzle_row_bytes == 0);
     if (!is_boxed) return 2 * boxes / plan_.cluster_split * rate::load_latency;
     if (!config_.holds_results()) return (std::ceil(boxes) - 1) * rate::load_latency / blocks();
-    const double past_steps = larger(std::ceil(boxes) * rate::held_box - real(work_.steps) * of_step(), 0.0);
+    const double of_box = work_.keeps_c_in_l2() ? rate::prefetched_box : rate::held_box;
+    const double past_steps = larger(std::ceil(boxes) * of_box - real(work_.steps) * of_step(), 0.0);
     return past_steps +
            larger(std::ceil(boxes) - 5, 0.0) * rate::load_latency / real(waves_);  // in the last tile alone
   }

@@ -86,12 +86,13 @@ inline double of_skinny(const gemm_description& gemm, const gemm_device& device,
   const skinny::work_division work(gemm, plan);
   const skinny::tile_config config = work.config();
   const bool is_tall = config.m > skinny::group_lines;
-  const double waves = real(ceil_div(work.blocks, device.multiprocessors));
+  const double tiles_per_sm = real(work.blocks) / device.multiprocessors;
   const double steps = real(ceil_div(gemm.k * gemm.input_bytes(), skinny::step_bytes));
-  // Every tile loads all of the narrow operand, and waits for memory once in each round of its warps.
-  const double loading = waves * steps * real(work.narrow_lines) * rate::skinny_narrow_line;
-  const double waiting = waves * std::ceil(steps / (config.warps * config.steps)) *
-                         (is_tall ? rate::skinny_round_of_tall_tile : rate::skinny_round);
+  // Every tile loads all of the narrow operand. It waits for memory once in each round of its warps, as the SM's other
+  // tiles do meanwhile.
+  const double loading = std::ceil(tiles_per_sm) * steps * real(work.narrow_lines) * rate::skinny_narrow_line;
+  const double rounds = std::ceil(steps / (config.warps * config.steps));
+  const double waiting = rounds * (rate::skinny_latency + tiles_per_sm * rate::skinny_round);
   const double memory = real(work.wide_lines + work.narrow_lines) * steps * skinny::step_bytes *
                         (is_tall ? rate::skinny_byte_of_tall_tile : rate::skinny_byte);
   return rate::skinny_launch + overlapped(memory, loading, waiting) +

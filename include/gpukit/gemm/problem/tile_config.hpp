@@ -39,6 +39,9 @@ GPUKIT_HOST_DEVICE constexpr bool results_fit_registers(int output_bytes, bool h
   return output_bytes == 2 && !has_epilogue && products == 1;
 }
 
+/// The operands of this many steps push a C that was prefetched before them out of L2 again.
+GPUKIT_HOST_DEVICE constexpr int steps_that_evict_c(bool holds_all_of_c) { return holds_all_of_c ? 8 : 12; }
+
 /// Beside the totals of a scaled tile up to this width, there are registers for the sums of a whole step.
 inline constexpr int widest_overlapped_tile = 192;
 
@@ -140,7 +143,7 @@ constexpr auto tile_configs() {
   constexpr tile_config short_tile{64, 32, 128, IsScaled};
   constexpr tile_config square_tile{128, 32, 128, IsScaled};
   constexpr tile_config wide_tile{128, 136, 256, IsScaled};
-  constexpr tile_config tall_tile{192, 96, is_float8<Input> ? 128 : 192, IsScaled};
+  constexpr tile_config tall_tile{192, is_float8<Input> ? 96 : 64, is_float8<Input> ? 128 : 192, IsScaled};
   if constexpr (!HasLargeTiles) {
     return std::array{short_tile, square_tile};
   } else if constexpr (IsGated || !(is_16_bit_float<Input> || is_float8<Input>)) {

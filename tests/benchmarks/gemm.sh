@@ -74,7 +74,7 @@ fails "$bench" gemm --batch 0 && prints "--batch is 0"
 
 succeeds "$bench" plans --shapes 3 --cheapest 1 --others 1 --output "$work/plans.csv" && prints "Wrote 3 of 3 shapes"
 succeeds cat "$work/plans.csv" && prints plan_2 && does_not_print plan_3
-succeeds "$bench" plans --shapes 19 --only gradient --list && prints "small weight gradient" && does_not_print square
+succeeds "$bench" plans --shapes 21 --only gradient --list && prints "small weight gradient" && does_not_print square
 fails "$bench" plans --only nothing --list && prints "no drawn shape"
 fails "$bench" plans --output "$work/missing/plans.csv" && prints "cannot write" && does_not_print regret
 fails "$bench" plans --longest-side 2^20 --output "$work/large.csv" && prints "too large to check"
